@@ -1,0 +1,65 @@
+PYTHON ?= python3
+BIN := .venv/bin
+VENV := .venv/.installed
+IN_CLUSTER := eval "$$(hack/cluster.sh env)" &&
+
+.PHONY: help demo test unit lint format cluster-test bench up down env crds lock
+
+help: ## List these commands
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-13s %s\n", $$1, $$2}' Makefile
+
+demo: up ## Set everything up, run an example and show its result
+	@$(IN_CLUSTER) hack/demo.sh
+
+test: lint unit cluster-test ## Set everything up and run every check
+
+unit: $(VENV) ## Run the tests that need no cluster
+	@echo "==> Unit tests"
+	@$(BIN)/python -m pytest -q -n 2 tests/unit
+
+lint: $(VENV) ## Run ruff, mypy and import-linter
+	@echo "==> ruff, mypy, import-linter"
+	@$(BIN)/ruff check
+	@$(BIN)/ruff format --check
+	@$(BIN)/mypy
+	@$(BIN)/lint-imports --no-logo
+
+format: $(VENV) ## Format the code and apply ruff's safe fixes
+	@$(BIN)/ruff check --fix-only --quiet
+	@$(BIN)/ruff format --quiet
+
+cluster-test: up ## Run the tests that need the cluster
+	@echo "==> Cluster tests"
+	@$(IN_CLUSTER) python -m pytest -q -n 4 tests/cluster
+	@echo "==> Cluster tests that stop the operator or the API server"
+	@$(IN_CLUSTER) python -m pytest -q tests/outages
+
+bench: up ## Time a chain and a fan-out beside what Kubernetes itself costs
+	@$(IN_CLUSTER) python -m hack.bench
+
+up: $(VENV) ## Start the local cluster, build the images, deploy the operator, enable namespace default
+	@hack/cluster.sh up
+	@$(IN_CLUSTER) hack/deploy.sh
+
+down: ## Remove the local cluster
+	@hack/cluster.sh down
+
+env: ## Print the exports for kubectl and reeve: eval "$(make -s env)"
+	@hack/cluster.sh env
+
+crds: $(VENV) ## Generate crds/ from the models
+	@$(BIN)/python -m hack.write_crds
+
+lock: ## Pin the dependencies of pyproject.toml in hack/locks (needs uv)
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o hack/locks/runtime.txt
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra dev \
+	  -c hack/locks/runtime.txt -o hack/locks/dev.txt
+
+$(VENV): hack/locks/dev.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+	  { echo "Reeve needs Python 3.11 or newer: install it, then run make PYTHON=python3.11 ..." >&2; exit 1; }
+	@echo "==> Installing the Python packages of hack/locks/dev.txt into .venv (about a minute)"
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install -qq --disable-pip-version-check --no-deps -r hack/locks/dev.txt
+	@$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation --editable .
+	@touch $@

@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# The local cluster: kind where a Docker engine answers, otherwise a native one (Linux, root).
+#
+#   cluster.sh up | down             start it unless it runs | remove it
+#   cluster.sh env                   print the exports for kubectl and reeve
+#   cluster.sh build NAME FOLDER     build FOLDER/Dockerfile, load it as NAME and print its id
+#   cluster.sh enter COMMAND…        run a command on the node
+#   cluster.sh restart-api-server    kill the API server, which then starts again
+#
+# REEVE_CLUSTER=kind|native overrides the choice. REEVE_CLUSTER_HOME holds the programs and the state.
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "$0")/.." && pwd)
+CLUSTER_HOME=${REEVE_CLUSTER_HOME:-/var/tmp/reeve-$(id -u)}
+STATE=$CLUSTER_HOME/cluster
+TOOLS=$CLUSTER_HOME/tools
+export PATH=$TOOLS/bin:$PATH:/usr/sbin:/sbin KUBECONFIG=$STATE/kubeconfig
+
+say() { echo "==> $*" >&2; }
+fail() { printf '%s\n' "$@" >&2; exit 1; }
+
+install_from_conda_forge() {
+  say "Installing from conda-forge into $TOOLS: $*"
+  "$ROOT/.venv/bin/python" "$ROOT/hack/cluster/conda_install.py" "$CLUSTER_HOME" "$@"
+}
+
+choose_driver() {
+  if [ -f "$STATE/driver" ]; then
+    cat "$STATE/driver"
+  elif [ -n "${REEVE_CLUSTER:-}" ]; then
+    echo "$REEVE_CLUSTER"
+  elif docker info >/dev/null 2>&1; then
+    echo kind
+  elif [ "$(uname)" = Linux ] && [ "$(id -u)" = 0 ] && [ -d /sys/fs/cgroup/memory ] && command -v apt-get >/dev/null; then
+    echo native
+  else
+    fail "No local cluster can run here. Install Docker (https://docs.docker.com/get-docker/) and start it," \
+      "so that 'docker info' works for your user; kind and kubectl are then installed for you." \
+      "Without Docker it takes Debian, root and cgroup v1. 'make unit' needs no cluster."
+  fi
+}
+
+# Programs in it are run, so nobody else may have prepared it.
+claim_home() {
+  mkdir -p "$CLUSTER_HOME"
+  [ -O "$CLUSTER_HOME" ] || fail "$CLUSTER_HOME belongs to another user: set REEVE_CLUSTER_HOME to a folder of your own."
+}
+
+case ${1:-} in
+  env)
+    # The tools folder also holds libraries' programs; the project's own come first.
+    # shellcheck disable=SC2016
+    printf 'export KUBECONFIG=%q PATH=%q:%q:"$PATH"\n' "$KUBECONFIG" "$ROOT/.venv/bin" "$TOOLS/bin"
+    exit ;;
+  up) claim_home ;;
+  down) [ -d "$STATE" ] || exit 0 ;;
+  build | enter | restart-api-server) [ -d "$STATE" ] || fail "There is no local cluster: run 'make up'." ;;
+  *) sed -n '2,10s/^# \{0,1\}//p' "$0" >&2; exit 2 ;;
+esac
+
+DRIVER=$(choose_driver)
+case $DRIVER in
+  kind) . "$ROOT/hack/cluster/kind.sh" ;;
+  native) . "$ROOT/hack/cluster/native.sh" ;;
+  *) fail "REEVE_CLUSTER is '$DRIVER'; it must be kind or native." ;;
+esac
+
+new_state() {
+  mkdir -p "$STATE"
+  chmod 700 "$STATE"
+  echo "$DRIVER" >"$STATE/driver"
+}
+
+"${1//-/_}" "${@:2}"
