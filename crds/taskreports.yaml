@@ -1,0 +1,89 @@
+# Generated from operator/reeve/api by `make crds`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: taskreports.reeve.dev
+spec:
+  group: reeve.dev
+  scope: Namespaced
+  names:
+    kind: TaskReport
+    plural: taskreports
+    singular: taskreport
+    shortNames:
+    - rreport
+    categories:
+    - reeve
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Task
+      type: string
+      jsonPath: .spec.task
+    - name: Done
+      type: integer
+      jsonPath: .status.progress.done
+    - name: Total
+      type: integer
+      jsonPath: .status.progress.total
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    schema:
+      openAPIV3Schema:
+        description: One attempt's mailbox. The operator makes it, and that attempt alone may patch its status.
+        properties:
+          spec:
+            description: Whose it is.
+            properties:
+              task:
+                description: The Task that the attempt belongs to.
+                type: string
+              attempt:
+                description: The attempt's number.
+                type: integer
+            type: object
+          status:
+            description: What the worker has reported.
+            properties:
+              output:
+                description: 'The result as JSON text, up to 200 KiB. Write it last: it marks the work as done.'
+                maxLength: 204800
+                type: string
+              checkpoint:
+                description: State as JSON text, up to 32 KiB, which the next attempt is handed.
+                maxLength: 32768
+                type: string
+              progress:
+                description: How far the attempt is.
+                properties:
+                  done:
+                    description: Units of work done.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  total:
+                    description: Units of work in all, if known.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                type: object
+              usage:
+                description: What the attempt has spent.
+                properties:
+                  tokens:
+                    description: Tokens that this attempt has spent so far.
+                    format: int64
+                    minimum: 0
+                    type: integer
+                  cost:
+                    description: 'What this attempt has cost so far: a decimal number, best written as a string like "0.012".'
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
+            type: object
+            x-kubernetes-map-type: atomic
+        type: object

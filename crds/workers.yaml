@@ -1,0 +1,209 @@
+# Generated from operator/reeve/api by `make crds`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: workers.reeve.dev
+spec:
+  group: reeve.dev
+  scope: Namespaced
+  names:
+    kind: Worker
+    plural: workers
+    singular: worker
+    shortNames:
+    - rworker
+    categories:
+    - reeve
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Image
+      type: string
+      jsonPath: .spec.run.image
+    - name: Reason
+      type: string
+      jsonPath: .status.reason
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Description
+      type: string
+      jsonPath: .spec.description
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: A named program with its schemas, which steps and Tasks in its namespace can call.
+        properties:
+          spec:
+            description: The program and its contract.
+            properties:
+              description:
+                description: What it does, for those who call it.
+                maxLength: 4096
+                type: string
+              run:
+                description: The program.
+                properties:
+                  image:
+                    description: The container image. With `python` it replaces the shipped one, and must have the worker
+                      SDK installed.
+                    maxLength: 512
+                    pattern: ^\S+$
+                    type: string
+                  command:
+                    description: 'Replaces the image''s entrypoint. With `script`, the program that runs it: default sh. Never
+                      evaluated.'
+                    items:
+                      type: string
+                    maxItems: 256
+                    minItems: 1
+                    type: array
+                  args:
+                    description: Arguments. An item may be exactly one expression, in which `input` is the Task's.
+                    items:
+                      type: string
+                    maxItems: 256
+                    type: array
+                  script:
+                    description: A script, whose path is passed to `command` before `args`. Never evaluated.
+                    minLength: 1
+                    type: string
+                  python:
+                    description: Python source that defines run(input, task) and returns the output. Never evaluated.
+                    minLength: 1
+                    type: string
+                  env:
+                    description: Environment variables. Never evaluated.
+                    additionalProperties:
+                      type: string
+                    maxProperties: 256
+                    type: object
+                  resources:
+                    description: CPU, memory and other resources for the container.
+                    properties:
+                      requests:
+                        description: 'As on a container. Default: 10m of cpu and 32Mi of memory.'
+                        additionalProperties:
+                          pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                        maxProperties: 16
+                        type: object
+                      limits:
+                        description: 'As on a container. Default: 512Mi of memory, or the request if there is one.'
+                        additionalProperties:
+                          pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                        maxProperties: 16
+                        type: object
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that succeeded'
+                      rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
+                  outputFormat:
+                    description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                    enum:
+                    - JSON
+                    - Text
+                    type: string
+                  reports:
+                    description: 'Gives each attempt a TaskReport for checkpoints, progress, usage and outputs up to 200 KiB.
+                      Default: true for `python`, else false.'
+                    type: boolean
+                type: object
+                x-kubernetes-validations:
+                - message: set image or python
+                  rule: has(dyn(self).image) || has(dyn(self).python)
+                - message: command does not apply with python; remove one
+                  rule: '!(has(dyn(self).command) && has(dyn(self).python))'
+                - message: args does not apply with python; remove one
+                  rule: '!(has(dyn(self).args) && has(dyn(self).python))'
+                - message: script does not apply with python; remove one
+                  rule: '!(has(dyn(self).script) && has(dyn(self).python))'
+              inputSchema:
+                description: JSON Schema for its input. A Task whose input fails it starts no pod.
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
+              outputSchema:
+                description: JSON Schema for its output.
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
+              atMostOnce:
+                description: Never start another attempt after one that may have started, unless a person says so.
+                type: boolean
+              concurrency:
+                description: The most attempts at once in the namespace, first come first served.
+                minimum: 1
+                type: integer
+            required:
+            - run
+            type: object
+          status:
+            description: Whether it can be called.
+            properties:
+              reason:
+                description: In one word, why it failed or what it waits for.
+                type: string
+              message:
+                description: What happened, where, and what to change.
+                type: string
+              observedGeneration:
+                description: The generation that this status is about; -1 until the operator has seen the object.
+                type: integer
+                default: -1
+              conditions:
+                description: The same story for `kubectl wait` and GitOps tools.
+                items:
+                  properties:
+                    type:
+                      description: Ready (succeeded), Reconciling (under way), Stalled (failed or cancelled) or Finished (any
+                        ending).
+                      type: string
+                    status:
+                      description: Whether the condition holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      type: string
+                    reason:
+                      description: The object's reason, or else its phase.
+                      type: string
+                    message:
+                      description: The object's message, where the condition holds.
+                      type: string
+                    lastTransitionTime:
+                      description: When status last changed.
+                      format: date-time
+                      type: string
+                    observedGeneration:
+                      description: The generation that this condition is about.
+                      type: integer
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  - observedGeneration
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+            type: object
+            x-kubernetes-map-type: atomic
+            default: {}
+        required:
+        - spec
+        type: object

@@ -1,0 +1,1081 @@
+# Generated from operator/reeve/api by `make crds`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: workflows.reeve.dev
+spec:
+  group: reeve.dev
+  scope: Namespaced
+  names:
+    kind: Workflow
+    plural: workflows
+    singular: workflow
+    shortNames:
+    - rwf
+    categories:
+    - reeve
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+    - name: Progress
+      type: string
+      jsonPath: .status.progress
+    - name: Reason
+      type: string
+      jsonPath: .status.reason
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Attempts
+      type: integer
+      jsonPath: .status.usage.attempts
+      priority: 1
+    - name: Message
+      type: string
+      jsonPath: .status.message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: A graph of steps, and its state. Apply a changed manifest and only what the change touches runs again.
+        properties:
+          spec:
+            description: The steps and their input.
+            properties:
+              steps:
+                description: 'The steps, in any order: each runs once those that it depends on have ended.'
+                items:
+                  properties:
+                    worker:
+                      description: The Worker to run.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    run:
+                      description: A program to run, given inline.
+                      properties:
+                        image:
+                          description: The container image. With `python` it replaces the shipped one, and must have the worker
+                            SDK installed.
+                          maxLength: 512
+                          pattern: ^\S+$
+                          type: string
+                        command:
+                          description: 'Replaces the image''s entrypoint. With `script`, the program that runs it: default
+                            sh. Never evaluated.'
+                          items:
+                            type: string
+                          maxItems: 256
+                          minItems: 1
+                          type: array
+                        args:
+                          description: Arguments. An item may be exactly one expression, in which `input` is the Task's.
+                          items:
+                            type: string
+                          maxItems: 256
+                          type: array
+                        script:
+                          description: A script, whose path is passed to `command` before `args`. Never evaluated.
+                          minLength: 1
+                          type: string
+                        python:
+                          description: Python source that defines run(input, task) and returns the output. Never evaluated.
+                          minLength: 1
+                          type: string
+                        env:
+                          description: Environment variables. Never evaluated.
+                          additionalProperties:
+                            type: string
+                          maxProperties: 256
+                          type: object
+                        resources:
+                          description: CPU, memory and other resources for the container.
+                          properties:
+                            requests:
+                              description: 'As on a container. Default: 10m of cpu and 32Mi of memory.'
+                              additionalProperties:
+                                pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                x-kubernetes-int-or-string: true
+                              maxProperties: 16
+                              type: object
+                            limits:
+                              description: 'As on a container. Default: 512Mi of memory, or the request if there is one.'
+                              additionalProperties:
+                                pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                x-kubernetes-int-or-string: true
+                              maxProperties: 16
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that succeeded'
+                            rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
+                        outputFormat:
+                          description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                          enum:
+                          - JSON
+                          - Text
+                          type: string
+                        reports:
+                          description: 'Gives each attempt a TaskReport for checkpoints, progress, usage and outputs up to
+                            200 KiB. Default: true for `python`, else false.'
+                          type: boolean
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set image or python
+                        rule: has(dyn(self).image) || has(dyn(self).python)
+                      - message: command does not apply with python; remove one
+                        rule: '!(has(dyn(self).command) && has(dyn(self).python))'
+                      - message: args does not apply with python; remove one
+                        rule: '!(has(dyn(self).args) && has(dyn(self).python))'
+                      - message: script does not apply with python; remove one
+                        rule: '!(has(dyn(self).script) && has(dyn(self).python))'
+                    timeout:
+                      description: For one attempt, from its container's start. Default 1h.
+                      maxLength: 42
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a duration like 90s, 1h30m or 7d
+                        rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    retry:
+                      description: Further attempts after a failure, a time-out, an invalid output or an unknown outcome.
+                      properties:
+                        limit:
+                          description: Further attempts after the first. Default 0.
+                          maximum: 10000
+                          minimum: 0
+                          type: integer
+                        backoff:
+                          description: The wait before the first retry, which then doubles, with jitter. Default 1s.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        maxBackoff:
+                          description: The longest wait. Default 5m, or `backoff` if that is longer.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                      type: object
+                    startTimeout:
+                      description: How long to wait for a missing Worker or a pod that cannot start. Default 10m. A full quota
+                        is waited out.
+                      maxLength: 42
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a duration like 90s, 1h30m or 7d
+                        rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    fallback:
+                      description: Workers to try in order, each with `retry` afresh, when the one before is used up.
+                      items:
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                      maxItems: 8
+                      type: array
+                    outputSchema:
+                      description: JSON Schema for the output, on top of the Worker's.
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      x-kubernetes-preserve-unknown-fields: true
+                    name:
+                      description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: use at most 63 lower-case letters, digits and inner hyphens
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                    input:
+                      description: What the worker is handed; default {}. Any string in it may hold <% CEL %> expressions.
+                      x-kubernetes-preserve-unknown-fields: true
+                    needs:
+                      description: Steps to run after, beyond those that expressions name. When one of them changes, this
+                        step runs again.
+                      items:
+                        maxLength: 63
+                        type: string
+                      maxItems: 500
+                      type: array
+                    when:
+                      description: A boolean, or an expression that gives one. If false the step is skipped. Tested after
+                        `join`.
+                      x-kubernetes-preserve-unknown-fields: true
+                    join:
+                      description: 'How many of the steps that it needs or reads the output of must succeed: All (default),
+                        Any (one) or Always (none; the default in `finally`). Otherwise it is skipped.'
+                      enum:
+                      - All
+                      - Any
+                      - Always
+                      type: string
+                    optional:
+                      description: Its failure does not fail the workflow. Under `forEach`, a failed item gives null.
+                      type: boolean
+                    forEach:
+                      description: A list, or an expression that gives one. Each item is its own Task; `input` sees `item`
+                        and `index`.
+                      x-kubernetes-preserve-unknown-fields: true
+                    parallelism:
+                      description: The most items at once.
+                      maximum: 10000
+                      minimum: 1
+                      type: integer
+                    compensate:
+                      description: Undoes the step, or each item, when the workflow fails or is cancelled.
+                      properties:
+                        worker:
+                          description: The Worker to run.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        run:
+                          description: A program to run, given inline.
+                          properties:
+                            image:
+                              description: The container image. With `python` it replaces the shipped one, and must have the
+                                worker SDK installed.
+                              maxLength: 512
+                              pattern: ^\S+$
+                              type: string
+                            command:
+                              description: 'Replaces the image''s entrypoint. With `script`, the program that runs it: default
+                                sh. Never evaluated.'
+                              items:
+                                type: string
+                              maxItems: 256
+                              minItems: 1
+                              type: array
+                            args:
+                              description: Arguments. An item may be exactly one expression, in which `input` is the Task's.
+                              items:
+                                type: string
+                              maxItems: 256
+                              type: array
+                            script:
+                              description: A script, whose path is passed to `command` before `args`. Never evaluated.
+                              minLength: 1
+                              type: string
+                            python:
+                              description: Python source that defines run(input, task) and returns the output. Never evaluated.
+                              minLength: 1
+                              type: string
+                            env:
+                              description: Environment variables. Never evaluated.
+                              additionalProperties:
+                                type: string
+                              maxProperties: 256
+                              type: object
+                            resources:
+                              description: CPU, memory and other resources for the container.
+                              properties:
+                                requests:
+                                  description: 'As on a container. Default: 10m of cpu and 32Mi of memory.'
+                                  additionalProperties:
+                                    pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                  maxProperties: 16
+                                  type: object
+                                limits:
+                                  description: 'As on a container. Default: 512Mi of memory, or the request if there is one.'
+                                  additionalProperties:
+                                    pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                  maxProperties: 16
+                                  type: object
+                              type: object
+                              x-kubernetes-validations:
+                              - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that
+                                  succeeded'
+                                rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
+                            outputFormat:
+                              description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                              enum:
+                              - JSON
+                              - Text
+                              type: string
+                            reports:
+                              description: 'Gives each attempt a TaskReport for checkpoints, progress, usage and outputs up
+                                to 200 KiB. Default: true for `python`, else false.'
+                              type: boolean
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set image or python
+                            rule: has(dyn(self).image) || has(dyn(self).python)
+                          - message: command does not apply with python; remove one
+                            rule: '!(has(dyn(self).command) && has(dyn(self).python))'
+                          - message: args does not apply with python; remove one
+                            rule: '!(has(dyn(self).args) && has(dyn(self).python))'
+                          - message: script does not apply with python; remove one
+                            rule: '!(has(dyn(self).script) && has(dyn(self).python))'
+                        timeout:
+                          description: For one attempt, from its container's start. Default 1h.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        retry:
+                          description: Further attempts after a failure, a time-out, an invalid output or an unknown outcome.
+                          properties:
+                            limit:
+                              description: Further attempts after the first. Default 0.
+                              maximum: 10000
+                              minimum: 0
+                              type: integer
+                            backoff:
+                              description: The wait before the first retry, which then doubles, with jitter. Default 1s.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            maxBackoff:
+                              description: The longest wait. Default 5m, or `backoff` if that is longer.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                          type: object
+                        input:
+                          description: What it is handed. In expressions, `output` is the step's own, or null if it is not
+                            known.
+                          x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of worker and run
+                        rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) == 1'
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of worker and run
+                    rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) == 1'
+                  - message: parallelism applies only with forEach
+                    rule: '!has(dyn(self).parallelism) || has(dyn(self).forEach)'
+                maxItems: 500
+                minLength: 1
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              input:
+                description: Data that expressions reach as `input`; default {}. Expressions in it are not evaluated.
+                x-kubernetes-preserve-unknown-fields: true
+              inputSchema:
+                description: JSON Schema for `input`, checked before any step starts.
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
+              output:
+                description: The result, built with expressions once the steps have succeeded.
+                x-kubernetes-preserve-unknown-fields: true
+              outputSchema:
+                description: JSON Schema for the result.
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
+              finally:
+                description: Steps that run last, on every ending. Their expressions also see workflow.phase.
+                items:
+                  properties:
+                    worker:
+                      description: The Worker to run.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    run:
+                      description: A program to run, given inline.
+                      properties:
+                        image:
+                          description: The container image. With `python` it replaces the shipped one, and must have the worker
+                            SDK installed.
+                          maxLength: 512
+                          pattern: ^\S+$
+                          type: string
+                        command:
+                          description: 'Replaces the image''s entrypoint. With `script`, the program that runs it: default
+                            sh. Never evaluated.'
+                          items:
+                            type: string
+                          maxItems: 256
+                          minItems: 1
+                          type: array
+                        args:
+                          description: Arguments. An item may be exactly one expression, in which `input` is the Task's.
+                          items:
+                            type: string
+                          maxItems: 256
+                          type: array
+                        script:
+                          description: A script, whose path is passed to `command` before `args`. Never evaluated.
+                          minLength: 1
+                          type: string
+                        python:
+                          description: Python source that defines run(input, task) and returns the output. Never evaluated.
+                          minLength: 1
+                          type: string
+                        env:
+                          description: Environment variables. Never evaluated.
+                          additionalProperties:
+                            type: string
+                          maxProperties: 256
+                          type: object
+                        resources:
+                          description: CPU, memory and other resources for the container.
+                          properties:
+                            requests:
+                              description: 'As on a container. Default: 10m of cpu and 32Mi of memory.'
+                              additionalProperties:
+                                pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                x-kubernetes-int-or-string: true
+                              maxProperties: 16
+                              type: object
+                            limits:
+                              description: 'As on a container. Default: 512Mi of memory, or the request if there is one.'
+                              additionalProperties:
+                                pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                x-kubernetes-int-or-string: true
+                              maxProperties: 16
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that succeeded'
+                            rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
+                        outputFormat:
+                          description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                          enum:
+                          - JSON
+                          - Text
+                          type: string
+                        reports:
+                          description: 'Gives each attempt a TaskReport for checkpoints, progress, usage and outputs up to
+                            200 KiB. Default: true for `python`, else false.'
+                          type: boolean
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set image or python
+                        rule: has(dyn(self).image) || has(dyn(self).python)
+                      - message: command does not apply with python; remove one
+                        rule: '!(has(dyn(self).command) && has(dyn(self).python))'
+                      - message: args does not apply with python; remove one
+                        rule: '!(has(dyn(self).args) && has(dyn(self).python))'
+                      - message: script does not apply with python; remove one
+                        rule: '!(has(dyn(self).script) && has(dyn(self).python))'
+                    timeout:
+                      description: For one attempt, from its container's start. Default 1h.
+                      maxLength: 42
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a duration like 90s, 1h30m or 7d
+                        rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    retry:
+                      description: Further attempts after a failure, a time-out, an invalid output or an unknown outcome.
+                      properties:
+                        limit:
+                          description: Further attempts after the first. Default 0.
+                          maximum: 10000
+                          minimum: 0
+                          type: integer
+                        backoff:
+                          description: The wait before the first retry, which then doubles, with jitter. Default 1s.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        maxBackoff:
+                          description: The longest wait. Default 5m, or `backoff` if that is longer.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                      type: object
+                    startTimeout:
+                      description: How long to wait for a missing Worker or a pod that cannot start. Default 10m. A full quota
+                        is waited out.
+                      maxLength: 42
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a duration like 90s, 1h30m or 7d
+                        rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    fallback:
+                      description: Workers to try in order, each with `retry` afresh, when the one before is used up.
+                      items:
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                      maxItems: 8
+                      type: array
+                    outputSchema:
+                      description: JSON Schema for the output, on top of the Worker's.
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      x-kubernetes-preserve-unknown-fields: true
+                    name:
+                      description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: use at most 63 lower-case letters, digits and inner hyphens
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                    input:
+                      description: What the worker is handed; default {}. Any string in it may hold <% CEL %> expressions.
+                      x-kubernetes-preserve-unknown-fields: true
+                    needs:
+                      description: Steps to run after, beyond those that expressions name. When one of them changes, this
+                        step runs again.
+                      items:
+                        maxLength: 63
+                        type: string
+                      maxItems: 500
+                      type: array
+                    when:
+                      description: A boolean, or an expression that gives one. If false the step is skipped. Tested after
+                        `join`.
+                      x-kubernetes-preserve-unknown-fields: true
+                    join:
+                      description: 'How many of the steps that it needs or reads the output of must succeed: All (default),
+                        Any (one) or Always (none; the default in `finally`). Otherwise it is skipped.'
+                      enum:
+                      - All
+                      - Any
+                      - Always
+                      type: string
+                    optional:
+                      description: Its failure does not fail the workflow. Under `forEach`, a failed item gives null.
+                      type: boolean
+                    forEach:
+                      description: A list, or an expression that gives one. Each item is its own Task; `input` sees `item`
+                        and `index`.
+                      x-kubernetes-preserve-unknown-fields: true
+                    parallelism:
+                      description: The most items at once.
+                      maximum: 10000
+                      minimum: 1
+                      type: integer
+                    compensate:
+                      description: Undoes the step, or each item, when the workflow fails or is cancelled.
+                      properties:
+                        worker:
+                          description: The Worker to run.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        run:
+                          description: A program to run, given inline.
+                          properties:
+                            image:
+                              description: The container image. With `python` it replaces the shipped one, and must have the
+                                worker SDK installed.
+                              maxLength: 512
+                              pattern: ^\S+$
+                              type: string
+                            command:
+                              description: 'Replaces the image''s entrypoint. With `script`, the program that runs it: default
+                                sh. Never evaluated.'
+                              items:
+                                type: string
+                              maxItems: 256
+                              minItems: 1
+                              type: array
+                            args:
+                              description: Arguments. An item may be exactly one expression, in which `input` is the Task's.
+                              items:
+                                type: string
+                              maxItems: 256
+                              type: array
+                            script:
+                              description: A script, whose path is passed to `command` before `args`. Never evaluated.
+                              minLength: 1
+                              type: string
+                            python:
+                              description: Python source that defines run(input, task) and returns the output. Never evaluated.
+                              minLength: 1
+                              type: string
+                            env:
+                              description: Environment variables. Never evaluated.
+                              additionalProperties:
+                                type: string
+                              maxProperties: 256
+                              type: object
+                            resources:
+                              description: CPU, memory and other resources for the container.
+                              properties:
+                                requests:
+                                  description: 'As on a container. Default: 10m of cpu and 32Mi of memory.'
+                                  additionalProperties:
+                                    pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                  maxProperties: 16
+                                  type: object
+                                limits:
+                                  description: 'As on a container. Default: 512Mi of memory, or the request if there is one.'
+                                  additionalProperties:
+                                    pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                  maxProperties: 16
+                                  type: object
+                              type: object
+                              x-kubernetes-validations:
+                              - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that
+                                  succeeded'
+                                rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
+                            outputFormat:
+                              description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                              enum:
+                              - JSON
+                              - Text
+                              type: string
+                            reports:
+                              description: 'Gives each attempt a TaskReport for checkpoints, progress, usage and outputs up
+                                to 200 KiB. Default: true for `python`, else false.'
+                              type: boolean
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set image or python
+                            rule: has(dyn(self).image) || has(dyn(self).python)
+                          - message: command does not apply with python; remove one
+                            rule: '!(has(dyn(self).command) && has(dyn(self).python))'
+                          - message: args does not apply with python; remove one
+                            rule: '!(has(dyn(self).args) && has(dyn(self).python))'
+                          - message: script does not apply with python; remove one
+                            rule: '!(has(dyn(self).script) && has(dyn(self).python))'
+                        timeout:
+                          description: For one attempt, from its container's start. Default 1h.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        retry:
+                          description: Further attempts after a failure, a time-out, an invalid output or an unknown outcome.
+                          properties:
+                            limit:
+                              description: Further attempts after the first. Default 0.
+                              maximum: 10000
+                              minimum: 0
+                              type: integer
+                            backoff:
+                              description: The wait before the first retry, which then doubles, with jitter. Default 1s.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            maxBackoff:
+                              description: The longest wait. Default 5m, or `backoff` if that is longer.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                          type: object
+                        input:
+                          description: What it is handed. In expressions, `output` is the step's own, or null if it is not
+                            known.
+                          x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of worker and run
+                        rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) == 1'
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of worker and run
+                    rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) == 1'
+                  - message: parallelism applies only with forEach
+                    rule: '!has(dyn(self).parallelism) || has(dyn(self).forEach)'
+                maxItems: 500
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              timeout:
+                description: For all the steps together. Compensation and `finally` come after it.
+                maxLength: 42
+                minLength: 1
+                type: string
+                x-kubernetes-validations:
+                - message: write a duration like 90s, 1h30m or 7d
+                  rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+              parallelism:
+                description: The most Tasks at once. Default 50.
+                maximum: 10000
+                minimum: 1
+                type: integer
+              retention:
+                description: When to clean up after the end. By default nothing is removed.
+                properties:
+                  tasks:
+                    description: After this, remove all that the Workflow made, and keep its final status, closed to edits.
+                    maxLength: 42
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a duration like 90s, 1h30m or 7d
+                      rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                  workflow:
+                    description: 'After this, delete the Workflow. A GitOps tool would create and run it again: use `tasks`
+                      there.'
+                    maxLength: 42
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a duration like 90s, 1h30m or 7d
+                      rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                type: object
+              suspend:
+                description: Holds back new attempts; running ones finish.
+                type: boolean
+              cancel:
+                description: Stops running steps, then compensates and runs `finally`.
+                type: boolean
+              resumes:
+                description: A counter. Raise it to run again what has not succeeded, or to accept a refused edit.
+                minimum: 0
+                type: integer
+            required:
+            - steps
+            type: object
+          status:
+            description: How far it is. Each step's detail is in its Tasks.
+            properties:
+              reason:
+                description: In one word, why it failed or what it waits for.
+                type: string
+              message:
+                description: What happened, where, and what to change.
+                type: string
+              observedGeneration:
+                description: The generation that this status is about; -1 until the operator has seen the object.
+                type: integer
+                default: -1
+              conditions:
+                description: The same story for `kubectl wait` and GitOps tools.
+                items:
+                  properties:
+                    type:
+                      description: Ready (succeeded), Reconciling (under way), Stalled (failed or cancelled) or Finished (any
+                        ending).
+                      type: string
+                    status:
+                      description: Whether the condition holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      type: string
+                    reason:
+                      description: The object's reason, or else its phase.
+                      type: string
+                    message:
+                      description: The object's message, where the condition holds.
+                      type: string
+                    lastTransitionTime:
+                      description: When status last changed.
+                      format: date-time
+                      type: string
+                    observedGeneration:
+                      description: The generation that this condition is about.
+                      type: integer
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  - observedGeneration
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              phase:
+                description: Pending, Running, Suspended, Succeeded, Failed or Cancelled.
+                enum:
+                - Pending
+                - Running
+                - Suspended
+                - Succeeded
+                - Failed
+                - Cancelled
+                - Skipped
+                type: string
+              output:
+                description: The result; absent if it is null.
+                x-kubernetes-preserve-unknown-fields: true
+              usage:
+                description: What it has spent.
+                properties:
+                  attempts:
+                    description: Attempts started, failed and superseded ones included.
+                    type: integer
+                  tokens:
+                    description: Tokens that workers reported.
+                    type: integer
+                  cost:
+                    description: Cost that workers reported, as a decimal number.
+                    type: string
+                type: object
+              startedAt:
+                description: When the operator took it up.
+                format: date-time
+                type: string
+              finishedAt:
+                description: When it ended.
+                format: date-time
+                type: string
+              progress:
+                description: Steps that have ended, of all steps.
+                type: string
+              steps:
+                description: Each step, those of `finally` included.
+                items:
+                  properties:
+                    phase:
+                      description: Pending, Running, Suspended, Succeeded, Failed, Cancelled or Skipped.
+                      enum:
+                      - Pending
+                      - Running
+                      - Suspended
+                      - Succeeded
+                      - Failed
+                      - Cancelled
+                      - Skipped
+                      type: string
+                    reason:
+                      description: In one word, why it failed, was skipped or waits.
+                      type: string
+                    message:
+                      description: What happened, and what to change.
+                      type: string
+                    task:
+                      description: Its Task; under forEach, the one that the message is about.
+                      type: string
+                    items:
+                      description: Counts, under forEach.
+                      properties:
+                        total:
+                          description: Items in the list.
+                          type: integer
+                        running:
+                          description: Items under way.
+                          type: integer
+                        succeeded:
+                          description: Items that succeeded.
+                          type: integer
+                        failed:
+                          description: Items that failed or were cancelled.
+                          type: integer
+                      type: object
+                    ledger:
+                      description: The operator's record of its Tasks.
+                      properties:
+                        run:
+                          description: Rises whenever the work starts again; part of its Tasks' names.
+                          type: integer
+                        identity:
+                          description: A digest of what determines the result. While it stays the same, finished work is kept.
+                          type: string
+                        epoch:
+                          description: Rises when the work starts afresh after compensation; part of its idempotency keys.
+                          type: integer
+                        size:
+                          description: How many Tasks the work takes.
+                          type: integer
+                        created:
+                          description: Which of them have been seen to exist, like 0-7,9. These are never created again by
+                            accident.
+                          type: string
+                        succeeded:
+                          description: Which of them have succeeded.
+                          type: string
+                        failed:
+                          description: Which of them have failed, been cancelled or been lost.
+                          type: string
+                      type: object
+                    name:
+                      description: The step's name.
+                      type: string
+                    definition:
+                      description: A digest of the step as it was written.
+                      type: string
+                    basis:
+                      description: A digest of all that the step was worked out from. While it stays the same, nothing is
+                        evaluated again.
+                      type: string
+                    guarded:
+                      description: 'True once it has started with `compensate` or an atMostOnce Worker: an edit may not repeat
+                        or drop it.'
+                      type: boolean
+                    compensation:
+                      description: How undoing it went.
+                      properties:
+                        phase:
+                          description: Pending, Running, Suspended, Succeeded, Failed, Cancelled or Skipped.
+                          enum:
+                          - Pending
+                          - Running
+                          - Suspended
+                          - Succeeded
+                          - Failed
+                          - Cancelled
+                          - Skipped
+                          type: string
+                        reason:
+                          description: In one word, why it failed, was skipped or waits.
+                          type: string
+                        message:
+                          description: What happened, and what to change.
+                          type: string
+                        task:
+                          description: Its Task; under forEach, the one that the message is about.
+                          type: string
+                        items:
+                          description: Counts, under forEach.
+                          properties:
+                            total:
+                              description: Items in the list.
+                              type: integer
+                            running:
+                              description: Items under way.
+                              type: integer
+                            succeeded:
+                              description: Items that succeeded.
+                              type: integer
+                            failed:
+                              description: Items that failed or were cancelled.
+                              type: integer
+                          type: object
+                        ledger:
+                          description: The operator's record of its Tasks.
+                          properties:
+                            run:
+                              description: Rises whenever the work starts again; part of its Tasks' names.
+                              type: integer
+                            identity:
+                              description: A digest of what determines the result. While it stays the same, finished work
+                                is kept.
+                              type: string
+                            epoch:
+                              description: Rises when the work starts afresh after compensation; part of its idempotency keys.
+                              type: integer
+                            size:
+                              description: How many Tasks the work takes.
+                              type: integer
+                            created:
+                              description: Which of them have been seen to exist, like 0-7,9. These are never created again
+                                by accident.
+                              type: string
+                            succeeded:
+                              description: Which of them have succeeded.
+                              type: string
+                            failed:
+                              description: Which of them have failed, been cancelled or been lost.
+                              type: string
+                          type: object
+                      type: object
+                  required:
+                  - name
+                  type: object
+                type: array
+              ending:
+                description: How the steps ended; set before compensation and `finally` run.
+                properties:
+                  phase:
+                    description: Succeeded, Failed or Cancelled.
+                    enum:
+                    - Pending
+                    - Running
+                    - Suspended
+                    - Succeeded
+                    - Failed
+                    - Cancelled
+                    - Skipped
+                    type: string
+                  reason:
+                    description: Why it did not succeed.
+                    type: string
+                  message:
+                    description: What happened.
+                    type: string
+                  generation:
+                    description: The generation that it is about.
+                    type: integer
+                  basis:
+                    description: A digest of all that the output was worked out from.
+                    type: string
+                  resumed:
+                    description: True if the Workflow starts again once compensation and `finally` are done.
+                    type: boolean
+                  final:
+                    description: The result with compensation and `finally` counted in; present once they are done.
+                    properties:
+                      phase:
+                        description: Succeeded, Failed or Cancelled.
+                        enum:
+                        - Pending
+                        - Running
+                        - Suspended
+                        - Succeeded
+                        - Failed
+                        - Cancelled
+                        - Skipped
+                        type: string
+                      reason:
+                        description: Why it did not succeed.
+                        type: string
+                      message:
+                        description: What happened.
+                        type: string
+                    required:
+                    - phase
+                    type: object
+                required:
+                - phase
+                - generation
+                type: object
+              round:
+                description: How often it has started again after an ending. `finally` runs once a round.
+                type: integer
+              resumes:
+                description: The highest spec.resumes acted on.
+                type: integer
+              acceptedGeneration:
+                description: The last generation that was valid and not refused.
+                type: integer
+              closedAt:
+                description: When retention.tasks removed its Tasks. From then on, edits do nothing.
+                format: date-time
+                type: string
+            type: object
+            x-kubernetes-map-type: atomic
+            default: {}
+        required:
+        - spec
+        type: object

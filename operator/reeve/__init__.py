@@ -1,0 +1,1 @@
+"""Reeve: a Kubernetes operator for the controller-worker pattern."""

@@ -1,0 +1,106 @@
+"""What all models share: camelCase, immutability, and rules that both pydantic and the API server enforce."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, model_validator
+from pydantic.alias_generators import to_camel
+
+from reeve.api.data import Object
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One constraint in two languages. `holds` is None for a rule about changes, which only the API server sees."""
+
+    cel: str
+    message: str
+    holds: Callable[[Any], bool] | None = None
+
+    def to_json(self) -> Object:
+        return {"rule": self.cel, "message": self.message}
+
+
+def _has(field: str) -> str:
+    # dyn() reaches the fields that take any JSON, which have no type in CEL.
+    return f"has(dyn(self).{to_camel(field)})"
+
+
+def _names(fields: tuple[str, ...], last_joint: str) -> str:
+    *first, last = map(to_camel, fields)
+    return f"{', '.join(first)} {last_joint} {last}" if first else last
+
+
+def exactly_one(*fields: str) -> Rule:
+    return Rule(
+        " + ".join(f"({_has(field)} ? 1 : 0)" for field in fields) + " == 1",
+        f"set exactly one of {_names(fields, 'and')}",
+        lambda model: sum(getattr(model, field) is not None for field in fields) == 1,
+    )
+
+
+def at_least_one(*fields: str) -> Rule:
+    return Rule(
+        " || ".join(map(_has, fields)),
+        f"set {_names(fields, 'or')}",
+        lambda model: any(getattr(model, field) is not None for field in fields),
+    )
+
+
+def only_with(field: str, *others: str) -> Rule:
+    return Rule(
+        " || ".join([f"!{_has(field)}", *map(_has, others)]),
+        f"{to_camel(field)} applies only with {_names(others, 'or')}",
+        lambda model: getattr(model, field) is None or any(getattr(model, other) is not None for other in others),
+    )
+
+
+def not_with(field: str, other: str) -> Rule:
+    return Rule(
+        f"!({_has(field)} && {_has(other)})",
+        f"{to_camel(field)} does not apply with {to_camel(other)}; remove one",
+        lambda model: getattr(model, field) is None or getattr(model, other) is None,
+    )
+
+
+def immutable(field: str, message: str) -> Rule:
+    new, old = (f"dyn({side}).{to_camel(field)}" for side in ("self", "oldSelf"))
+    return Rule(f"has({new}) == has({old}) && (!has({new}) || {new} == {old})", f"{to_camel(field)} {message}")
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        frozen=True,
+        use_attribute_docstrings=True,
+    )
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    def to_json(self) -> Object:
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+class Spec(Model):
+    """Written by people. What is unset stays None, so that a new field or default changes no step's identity."""
+
+    model_config = ConfigDict(extra="forbid")
+    rules: ClassVar[tuple[Rule, ...]] = ()
+
+    @model_validator(mode="after")
+    def _follow_rules(self) -> Self:
+        for rule in self.rules:
+            if rule.holds and not rule.holds(self):
+                raise ValueError(rule.message)
+        return self
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: Any, handler: GetJsonSchemaHandler) -> Object:
+        schema = handler(core)
+        if cls.rules:
+            handler.resolve_ref_schema(schema)["x-kubernetes-validations"] = [rule.to_json() for rule in cls.rules]
+        return schema

@@ -1,0 +1,143 @@
+"""CustomResourceDefinitions, generated from the models."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from reeve.api import names
+from reeve.api.data import Object
+from reeve.api.kinds import Kind
+from reeve.api.report import TaskReport
+from reeve.api.resource import Resource
+from reeve.api.task import Task
+from reeve.api.worker import Worker
+from reeve.api.workflow import Workflow
+
+
+def _column(name: str, path: str, type_: str = "string", *, wide: bool = False) -> Object:
+    return {"name": name, "type": type_, "jsonPath": path} | ({"priority": 1} if wide else {})
+
+
+PHASE = _column("Phase", ".status.phase")
+REASON = _column("Reason", ".status.reason")
+AGE = _column("Age", ".metadata.creationTimestamp", "date")
+MESSAGE = _column("Message", ".status.message", wide=True)
+ATTEMPTS = _column("Attempts", ".status.usage.attempts", "integer")
+
+
+@dataclass(frozen=True)
+class Definition:
+    kind: Kind
+    model: type[Resource]
+    short_name: str
+    columns: tuple[Object, ...]
+
+
+DEFINITIONS = (
+    Definition(
+        Kind.WORKFLOW,
+        Workflow,
+        "rwf",
+        (PHASE, _column("Progress", ".status.progress"), REASON, AGE, ATTEMPTS | {"priority": 1}, MESSAGE),
+    ),
+    Definition(
+        Kind.TASK,
+        Task,
+        "rtask",
+        (
+            PHASE,
+            ATTEMPTS,
+            _column("Progress", ".status.progress.done", "integer"),
+            REASON,
+            AGE,
+            _column("Worker", ".spec.worker", wide=True),
+            _column("Item", r".metadata.annotations.reeve\.dev/item", wide=True),
+            MESSAGE,
+        ),
+    ),
+    Definition(
+        Kind.WORKER,
+        Worker,
+        "rworker",
+        (
+            _column("Ready", '.status.conditions[?(@.type=="Ready")].status'),
+            _column("Image", ".spec.run.image"),
+            REASON,
+            AGE,
+            _column("Description", ".spec.description", wide=True),
+            MESSAGE,
+        ),
+    ),
+    Definition(
+        Kind.REPORT,
+        TaskReport,
+        "rreport",
+        (
+            _column("Task", ".spec.task"),
+            _column("Done", ".status.progress.done", "integer"),
+            _column("Total", ".status.progress.total", "integer"),
+            AGE,
+        ),
+    ),
+)
+
+
+def crd(definition: Definition) -> Object:
+    kind = definition.kind
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{kind.plural}.{names.GROUP}"},
+        "spec": {
+            "group": names.GROUP,
+            "scope": "Namespaced",
+            "names": {
+                "kind": kind.title,
+                "plural": kind.plural,
+                "singular": kind.title.lower(),
+                "shortNames": [definition.short_name],
+                "categories": ["reeve"],
+            },
+            "versions": [
+                {
+                    "name": names.VERSION,
+                    "served": True,
+                    "storage": True,
+                    "subresources": {"status": {}},
+                    "additionalPrinterColumns": list(definition.columns),
+                    "schema": {"openAPIV3Schema": _root_schema(definition)},
+                }
+            ],
+        },
+    }
+
+
+def _root_schema(definition: Definition) -> Object:
+    generated = definition.model.model_json_schema()
+    schema: Object = _structural(generated, generated.get("$defs", {}))
+    status = schema["properties"]["status"]
+    # Otherwise managedFields would repeat every key of an output.
+    status["x-kubernetes-map-type"] = "atomic"
+    if "observedGeneration" in status["properties"]:
+        # GitOps tools take an object with no status for healthy.
+        status["default"] = {}
+        status["properties"]["observedGeneration"]["default"] = -1
+    return schema
+
+
+def _structural(schema: Object, definitions: Object) -> Any:
+    """Kubernetes takes no references or unions, and a default would be written into users' specs."""
+    own = {key: value for key, value in schema.items() if key not in ("$defs", "$ref", "anyOf", "title", "default")}
+    if "$ref" in schema:
+        return _structural(definitions[schema["$ref"].rpartition("/")[2]] | own, definitions)
+    if "anyOf" in schema:
+        (only,) = (option for option in schema["anyOf"] if option != {"type": "null"})
+        return _structural(only | own, definitions)
+    if "description" in own:
+        own = {"description": " ".join(own.pop("description").split())} | own
+    if "properties" in own:
+        own["properties"] = {name: _structural(field, definitions) for name, field in own["properties"].items()}
+        own.pop("additionalProperties", None)
+    for key in ("items", "additionalProperties"):
+        if key in own:
+            own[key] = _structural(own[key], definitions)
+    return own

@@ -1,0 +1,31 @@
+"""The kinds that Reeve reads or writes, and where the API server keeps them."""
+
+from enum import Enum
+
+from reeve.api.names import GROUP, VERSION
+
+
+class Kind(Enum):
+    WORKFLOW = (GROUP, VERSION, "workflows", "Workflow")
+    TASK = (GROUP, VERSION, "tasks", "Task")
+    WORKER = (GROUP, VERSION, "workers", "Worker")
+    REPORT = (GROUP, VERSION, "taskreports", "TaskReport")
+    JOB = ("batch", "v1", "jobs", "Job")
+    POD = ("", "v1", "pods", "Pod")
+    ACCOUNT = ("", "v1", "serviceaccounts", "ServiceAccount")
+    EVENT = ("", "v1", "events", "Event")
+    NAMESPACE = ("", "v1", "namespaces", "Namespace")
+    ROLE = ("rbac.authorization.k8s.io", "v1", "roles", "Role")
+    BINDING = ("rbac.authorization.k8s.io", "v1", "rolebindings", "RoleBinding")
+    LEASE = ("coordination.k8s.io", "v1", "leases", "Lease")
+
+    def __init__(self, group: str, version: str, plural: str, title: str) -> None:
+        self.group, self.version, self.plural, self.title = group, version, plural, title
+        self.api_version = f"{group}/{version}" if group else version
+
+    def path(self, namespace: str | None, *more: str) -> str:
+        scope = ["namespaces", namespace] if namespace else []
+        return "/".join(["/apis" if self.group else "/api", self.api_version, *scope, self.plural, *more])
+
+    def header(self) -> dict[str, str]:
+        return {"apiVersion": self.api_version, "kind": self.title}

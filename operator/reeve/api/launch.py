@@ -1,0 +1,25 @@
+"""What the engine asks the sandbox to run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from reeve.api.meta import Meta
+from reeve.api.worker import WorkerSpec
+
+INPUT_FILE = "input.json"
+TASK_FILE = "task.json"
+SCRIPT_FILE = "script"
+
+
+@dataclass(frozen=True)
+class Launch:
+    task: Meta
+    job: str
+    attempt: int
+    worker_name: str | None
+    worker: WorkerSpec
+    args: tuple[str, ...]
+    files: Mapping[str, str]
+    variables: Mapping[str, str]
+    # Created suspended, to be released once its UID is on record.
+    held: bool

@@ -1,0 +1,53 @@
+"""The part of an object's metadata that Reeve reads."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from reeve.api.data import Object
+from reeve.api.kinds import Kind
+from reeve.api.names import GROUP
+
+
+def parse_time(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None
+
+
+def _ours(entries: Mapping[str, str] | None) -> dict[str, str]:
+    prefix = f"{GROUP}/"
+    return {sys.intern(key): value for key, value in (entries or {}).items() if key.startswith(prefix)}
+
+
+@dataclass(frozen=True, slots=True)
+class Meta:
+    name: str
+    namespace: str = ""
+    uid: str = ""
+    version: int = 0
+    generation: int = 1
+    created_at: datetime | None = None
+    deleting: bool = False
+    owner_uid: str | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    annotations: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def parse(cls, body: Object) -> "Meta":
+        meta = body["metadata"]
+        owners = [owner["uid"] for owner in meta.get("ownerReferences") or () if owner.get("controller")]
+        return cls(
+            name=meta["name"],
+            namespace=meta.get("namespace", ""),
+            uid=meta.get("uid", ""),
+            version=int(meta.get("resourceVersion", 0)),
+            generation=meta.get("generation", 1),
+            created_at=parse_time(meta.get("creationTimestamp")),
+            deleting="deletionTimestamp" in meta,
+            owner_uid=owners[0] if owners else None,
+            labels=_ours(meta.get("labels")),
+            annotations=_ours(meta.get("annotations")) if body.get("kind") == Kind.TASK.title else {},
+        )
+
+    def as_owner(self, kind: Kind) -> list[Object]:
+        return [{**kind.header(), "name": self.name, "uid": self.uid, "controller": True}]

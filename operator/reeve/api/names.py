@@ -1,0 +1,49 @@
+"""Labels, annotations and children's names. They are stored in clusters, so none of them may change."""
+
+from reeve.api.data import digest
+
+GROUP = "reeve.dev"
+VERSION = "v1alpha1"
+API_VERSION = f"{GROUP}/{VERSION}"
+
+# Labels for people and tools.
+ENABLED = f"{GROUP}/enabled"
+WORKFLOW = f"{GROUP}/workflow"
+STEP = f"{GROUP}/step"
+TASK = f"{GROUP}/task"
+WORKER = f"{GROUP}/worker"
+# Labels that find children: names are reused, UIDs are not.
+WORKFLOW_UID = f"{GROUP}/workflow-uid"
+TASK_UID = f"{GROUP}/task-uid"
+JOB = f"{GROUP}/job"
+
+# Annotations on a Workflow's Tasks.
+WORK = f"{GROUP}/work"  # equal on all Tasks that try the same work; also the idempotency key
+ITEM = f"{GROUP}/item"  # its place in the forEach list
+RUN = f"{GROUP}/run"  # the step's run that made it
+COMPENSATES = f"{GROUP}/compensates"  # present on a Task that undoes its step
+SUPERSEDED = f"{GROUP}/superseded"  # present once an edit has made it obsolete
+WORKERS_FROM = f"{GROUP}/workers-from"  # the sibling whose Worker snapshots it shares
+
+CONTAINER = "worker"
+JOB_PREFIX = "reeve-job-"
+NAME_LENGTH = 63
+HASH_LENGTH = 10
+
+
+def _ending_in(stem: str, suffix: str) -> str:
+    return f"{stem[: NAME_LENGTH - len(suffix) - 1].rstrip('-.')}-{suffix}"
+
+
+def label_value(name: str) -> str:
+    return name if len(name) <= NAME_LENGTH else _ending_in(name, digest(name)[:HASH_LENGTH])
+
+
+def task_name(workflow: str, step: str, work: str, run: int) -> str:
+    stem = f"{workflow[:28].rstrip('-.')}-{step}".replace(".", "-")
+    return _ending_in(stem, digest(work, run)[:12])
+
+
+def job_name(task: str, task_uid: str, attempt: int) -> str:
+    """Also the name of the attempt's ServiceAccount, report, Role and binding."""
+    return _ending_in(JOB_PREFIX + task.replace(".", "-"), f"{digest(task_uid)[:HASH_LENGTH]}-{attempt}")

@@ -1,0 +1,47 @@
+"""Reading one of Reeve's objects, so that a malformed spec fails that object and nothing else."""
+
+from typing import Any, ClassVar, Self, cast
+
+from pydantic import InstanceOf, ValidationError
+from pydantic.json_schema import SkipJsonSchema
+from pydantic_core import ErrorDetails
+
+from reeve.api.base import Model, Spec
+from reeve.api.data import Object
+from reeve.api.meta import Meta
+from reeve.api.text import clip, path_text, printable, quote
+
+
+class Resource(Model):
+    metadata: SkipJsonSchema[InstanceOf[Meta]]
+    problem: SkipJsonSchema[str | None] = None
+
+    # What is still obeyed in a spec that cannot be read whole.
+    controls: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def parse(cls, body: Object) -> Self:
+        spec_model: Any = cls.model_fields["spec"].annotation
+        status_model: Any = cls.model_fields["status"].annotation
+        written, problem = body.get("spec") or {}, None
+        try:
+            spec: Spec = spec_model.model_validate(written)
+        except ValidationError as error:
+            problem = describe(error.errors()[0], written)
+            spec = spec_model.model_construct(**{name: written.get(name) is True for name in cls.controls})
+        status = status_model.model_validate(body.get("status") or {})
+        return cast(Self, cls.model_construct(metadata=Meta.parse(body), spec=spec, status=status, problem=problem))
+
+
+def describe(error: ErrorDetails, spec: Object) -> str:
+    """step "draft": run.image: Field required"""
+    location, place = error["loc"], "spec"
+    match location:
+        case ("steps" | "finally" as section, int(index), *rest) if isinstance(spec[section][index], dict):
+            name = spec[section][index].get("name")
+            step = f"step {quote(name)}" if isinstance(name, str) else f"{section}[{index}]"
+            place = f"{step}: {path_text('', rest)}" if rest else step
+        case _:
+            place = path_text("spec", location)
+    fault = "unknown field; remove it" if error["type"] == "extra_forbidden" else error["msg"]
+    return clip(printable(f"{place}: {fault.removeprefix('Value error, ')}"))

@@ -1,0 +1,40 @@
+"""Users' text, made fit for a message that ends up in a terminal or a log."""
+
+import difflib
+import json
+from collections.abc import Iterable
+
+MESSAGE_LENGTH = 1000
+
+
+def printable(text: str) -> str:
+    """One line, with control and direction characters spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
+
+
+def clip(text: str, length: int = MESSAGE_LENGTH) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def quote(text: str) -> str:
+    return printable(json.dumps(clip(text, 253), ensure_ascii=False))
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word[:100], list(known), n=1)
+    return f"; did you mean {quote(close[0])}?" if close else ""
+
+
+def path_text(root: str, path: Iterable[str | int]) -> str:
+    """input.items[2]["a b"]"""
+    text = root
+    for key in path:
+        if isinstance(key, int):
+            text += f"[{key}]"
+        elif key.isidentifier():
+            text += f".{key}" if text else key
+        else:
+            text += f"[{quote(key)}]"
+    return text

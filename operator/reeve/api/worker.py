@@ -1,0 +1,35 @@
+"""Worker: a named program with its schemas."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from reeve.api.base import Spec
+from reeve.api.fields import Schema
+from reeve.api.resource import Resource
+from reeve.api.run import Run
+from reeve.api.status import Status
+
+
+class WorkerSpec(Spec):
+    description: Annotated[str, Field(max_length=4096)] | None = None
+    """What it does, for those who call it."""
+    run: Run
+    """The program."""
+    input_schema: Schema | None = None
+    """JSON Schema for its input. A Task whose input fails it starts no pod."""
+    output_schema: Schema | None = None
+    """JSON Schema for its output."""
+    at_most_once: bool | None = None
+    """Never start another attempt after one that may have started, unless a person says so."""
+    concurrency: Annotated[int, Field(ge=1)] | None = None
+    """The most attempts at once in the namespace, first come first served."""
+
+
+class Worker(Resource):
+    """A named program with its schemas, which steps and Tasks in its namespace can call."""
+
+    spec: WorkerSpec
+    """The program and its contract."""
+    status: Status = Status()
+    """Whether it can be called."""

@@ -1,0 +1,111 @@
+"""Workflow: a graph of steps, as its author writes it."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from reeve.api import limits
+from reeve.api.base import Spec, exactly_one, only_with
+from reeve.api.data import Payload
+from reeve.api.fields import Duration, Schema, StepName, StepReference
+from reeve.api.resource import Resource
+from reeve.api.task import Call, Work
+from reeve.api.text import quote
+from reeve.api.workflow_status import WorkflowStatus
+
+Parallelism = Annotated[int, Field(ge=1, le=limits.ITEMS)]
+
+
+class Compensate(Call):
+    input: Payload | None = None
+    """What it is handed. In expressions, `output` is the step's own, or null if it is not known."""
+
+    rules = (exactly_one("worker", "run"),)
+
+
+class Step(Work):
+    name: StepName
+    """A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs']."""
+    input: Payload | None = None
+    """What the worker is handed; default {}. Any string in it may hold <% CEL %> expressions."""
+    needs: Annotated[tuple[StepReference, ...], Field(max_length=limits.STEPS)] | None = None
+    """Steps to run after, beyond those that expressions name. When one of them changes, this step runs again."""
+    when: Payload | None = None
+    """A boolean, or an expression that gives one. If false the step is skipped. Tested after `join`."""
+    join: Literal["All", "Any", "Always"] | None = None
+    """How many of the steps that it needs or reads the output of must succeed: All (default), Any (one) or
+    Always (none; the default in `finally`). Otherwise it is skipped."""
+    optional: bool | None = None
+    """Its failure does not fail the workflow. Under `forEach`, a failed item gives null."""
+    for_each: Payload | None = None
+    """A list, or an expression that gives one. Each item is its own Task; `input` sees `item` and `index`."""
+    parallelism: Parallelism | None = None
+    """The most items at once."""
+    compensate: Compensate | None = None
+    """Undoes the step, or each item, when the workflow fails or is cancelled."""
+
+    rules = (exactly_one("worker", "run"), only_with("parallelism", "for_each"))
+
+
+def _distinct(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    seen = set()
+    for step in steps:
+        if step.name in seen:
+            raise ValueError(f"two steps are named {quote(step.name)}; rename one")
+        seen.add(step.name)
+    return steps
+
+
+Steps = Annotated[
+    tuple[Step, ...],
+    Field(
+        max_length=limits.STEPS,
+        json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
+    ),
+    AfterValidator(_distinct),
+]
+
+
+class Retention(Spec):
+    tasks: Duration | None = None
+    """After this, remove all that the Workflow made, and keep its final status, closed to edits."""
+    workflow: Duration | None = None
+    """After this, delete the Workflow. A GitOps tool would create and run it again: use `tasks` there."""
+
+
+class WorkflowSpec(Spec):
+    steps: Annotated[Steps, Field(min_length=1)]
+    """The steps, in any order: each runs once those that it depends on have ended."""
+    input: Payload | None = None
+    """Data that expressions reach as `input`; default {}. Expressions in it are not evaluated."""
+    input_schema: Schema | None = None
+    """JSON Schema for `input`, checked before any step starts."""
+    output: Payload | None = None
+    """The result, built with expressions once the steps have succeeded."""
+    output_schema: Schema | None = None
+    """JSON Schema for the result."""
+    finally_: Annotated[Steps | None, Field(alias="finally")] = None
+    """Steps that run last, on every ending. Their expressions also see workflow.phase."""
+    timeout: Duration | None = None
+    """For all the steps together. Compensation and `finally` come after it."""
+    parallelism: Parallelism | None = None
+    """The most Tasks at once. Default 50."""
+    retention: Retention | None = None
+    """When to clean up after the end. By default nothing is removed."""
+    suspend: bool | None = None
+    """Holds back new attempts; running ones finish."""
+    cancel: bool | None = None
+    """Stops running steps, then compensates and runs `finally`."""
+    resumes: Annotated[int, Field(ge=0)] | None = None
+    """A counter. Raise it to run again what has not succeeded, or to accept a refused edit."""
+
+
+class Workflow(Resource):
+    """A graph of steps, and its state. Apply a changed manifest and only what the change touches runs again."""
+
+    spec: WorkflowSpec
+    """The steps and their input."""
+    status: WorkflowStatus = WorkflowStatus()
+    """How far it is. Each step's detail is in its Tasks."""
+
+    controls = ("cancel",)
