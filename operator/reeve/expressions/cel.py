@@ -1,0 +1,138 @@
+"""The CEL library, with its traps closed: errors as values, strings cut at NUL, maps in changing order."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import Any
+
+from cel_expr_python import cel
+from cel_expr_python.ext import ext_bindings, ext_encoders, ext_lists, ext_math, ext_optional, ext_strings
+
+from reeve.api import limits
+from reeve.api.data import Payload
+from reeve.api.fault import Fault
+from reeve.api.fields import time_text
+from reeve.api.status import Reason
+from reeve.api.text import clip, printable, quote, suggestion
+from reeve.expressions.lexer import Token, tokens
+from reeve.expressions.template import too_large, valid_data
+
+IN_ORDER = "reeveInOrder"
+ORDER_MATTERS = ("map", "filter")
+MIXED_BRANCHES = re.compile(r"'_\?_:_' applied to '\((bool|dyn),")
+ADVICE = {
+    "Iteration budget exceeded": "its loops reach 10,000 iterations; move this work into a step",
+    "Unimplemented type": "it gives a value that JSON cannot hold; end an optional with .orValue(…)",
+}
+
+
+def _fault(message: str) -> Fault:
+    return Fault(Reason.EXPRESSION_ERROR, clip(printable(message), 400))
+
+
+def _holds_nul(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(_holds_nul, (*value, *value.values())))
+    return any(map(_holds_nul, value)) if isinstance(value, list) else isinstance(value, str) and "\0" in value
+
+
+def _sorted_keys(members: Mapping[Any, Any]) -> list[Any]:
+    if _holds_nul(keys := list(members)):
+        raise ValueError("a key holds a NUL character")
+    return sorted(keys, key=lambda key: (type(key).__name__, key))
+
+
+@lru_cache(maxsize=32)
+def _environment(names: tuple[str, ...]) -> cel.Env:
+    any_map, any_list = cel.Type.Map(cel.Type.DYN, cel.Type.DYN), cel.Type.List(cel.Type.DYN)
+    sorted_keys = cel.FunctionDecl(IN_ORDER, [cel.Overload(IN_ORDER, any_list, [any_map], False, _sorted_keys)])
+    extensions = [
+        ext_bindings.ExtBindings(),
+        ext_encoders.ExtEncoders(),
+        ext_lists.ExtLists(),
+        ext_math.ExtMath(),
+        ext_optional.ExtOptional(),
+        ext_strings.ExtStrings(),
+        cel.CelExtension("reeve", [sorted_keys]),
+    ]
+    return cel.NewEnv(variables=dict.fromkeys(names, cel.Type.DYN), extensions=extensions)
+
+
+def _in_key_order(source: str) -> str:
+    """Makes map() and filter() walk a map by sorted key. The library's own order differs between processes."""
+    found = list(tokens(source))
+    edits: list[tuple[int, str]] = []
+    for index in range(1, len(found) - 2):
+        if found[index].text == "." and found[index + 1].text in ORDER_MATTERS and found[index + 2].text == "(":
+            start = found[_receiver_start(found, index)].start
+            ordered = f"), type({IN_ORDER}_) == map ? dyn({IN_ORDER}({IN_ORDER}_)) : {IN_ORDER}_)"
+            edits += [(start, f"cel.bind({IN_ORDER}_, dyn("), (found[index].start, ordered)]
+    for at, text in sorted(edits, key=lambda edit: edit[0], reverse=True):
+        source = source[:at] + text + source[at:]
+    return source
+
+
+def _receiver_start(found: list[Token], dot: int) -> int:
+    """Walks back from a dot over names, selections and brackets, to where the value before it begins."""
+    depth, at = 0, dot
+    while at > 0:
+        token = found[at - 1]
+        optional = token.text == "?" and at > 1 and found[at - 2].text == "."
+        in_operand = (token.kind in ("name", "string", "number") and token.text != "in") or token.text == "."
+        depth += (token.text in (")", "]", "}")) - (token.text in ("(", "[", "{"))
+        if depth < 0 or (depth == 0 and not (in_operand or optional or token.text in ("(", "[", "{"))):
+            break
+        at -= 1
+    return at
+
+
+def _complaints(error: Exception) -> list[str]:
+    text = str(error).removesuffix(" [INVALID_ARGUMENT]")
+    return re.findall(r"ERROR: <input>:-?\d+:-?\d+: (.*)", text) or [text]
+
+
+def check(source: str, names: tuple[str, ...]) -> None:
+    try:
+        _environment(names).compile(source)
+    except RuntimeError as error:
+        # The checker refuses `ok ? 1 : null`, which is good JSON.
+        complaints = [text for text in _complaints(error) if not MIXED_BRANCHES.search(text)]
+        if not complaints:
+            return
+        if unknown := re.match(r"undeclared reference to '([^']*)'", complaints[0]):
+            advice = suggestion(unknown[1], names) or f"; this field can read {', '.join(names)}"
+            raise _fault(f"{quote(unknown[1])} is not known here{advice}") from None
+        raise _fault(complaints[0]) from None
+
+
+@lru_cache(maxsize=1024)
+def _program(source: str, names: tuple[str, ...]) -> cel.Expression:
+    return _environment(names).compile(_in_key_order(source), disable_check=True)
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _as_json(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_json(item) for item in value]
+    if isinstance(value, timedelta):
+        return f"{value.total_seconds():f}".rstrip("0").rstrip(".") + "s"
+    return time_text(value) if isinstance(value, datetime) else value
+
+
+def evaluate(source: str, variables: Mapping[str, Any]) -> bytes:
+    if _holds_nul(variables):
+        raise _fault("it reads a string with a NUL character, which CEL would cut; only a plain path can pass one on")
+    try:
+        result = _program(source, tuple(sorted(variables))).eval(data=variables)
+        value = result.plain_value()
+    except (RuntimeError, ValueError, OverflowError) as error:
+        known = (advice for sign, advice in ADVICE.items() if sign in str(error))
+        raise _fault(next(known, _complaints(error)[0])) from None
+    if result.type() == cel.Type.ERROR:
+        raise _fault(re.sub(r"^[A-Z_]+: ", "", str(value)))
+    raw = Payload.of(valid_data(_as_json(value), "the result", Reason.EXPRESSION_ERROR)).raw
+    if len(raw) > limits.EXPRESSION_BYTES:
+        raise too_large("the result", len(raw), limits.EXPRESSION_BYTES)
+    return raw

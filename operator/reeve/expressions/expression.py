@@ -1,0 +1,105 @@
+"""One CEL expression, and the paths into data that it reads."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from reeve.api.data import Path, kind_of
+from reeve.api.fault import Fault
+from reeve.api.status import Reason
+from reeve.api.text import clip, path_text, printable, quote, suggestion
+from reeve.expressions.evaluator import Evaluator
+from reeve.expressions.lexer import Token, tokens
+
+Scope = Mapping[str, Any]
+END = Token("end", "", -1)
+
+
+@dataclass(frozen=True)
+class Expression:
+    source: str
+    # Each name with the fixed keys after it: steps.a.output[i].b reads ("steps", "a", "output").
+    reads: tuple[Path, ...]
+    # Nothing but one such path. It is looked up without CEL, which is faster and passes any string on exactly.
+    plain: bool
+
+    @classmethod
+    def parse(cls, source: str) -> "Expression":
+        found = list(tokens(source))
+        padded = [*found, END, END, END]
+        reads = [
+            _path(padded, index)
+            for index, token in enumerate(found)
+            if token.kind == "name" and padded[index - 1].text != "." and not _after_optional(padded, index)
+        ]
+        plain = bool(reads) and found[0].kind == "name" and reads[0][1] == len(found)
+        return cls(source.strip(), tuple(path for path, _ in reads), plain and all(t.text != "?" for t in found))
+
+    def __str__(self) -> str:
+        return f"<% {printable(clip(' '.join(self.source.split()), 120))} %>"
+
+    def check(self, names: tuple[str, ...], evaluator: Evaluator) -> None:
+        if not (self.plain and self.reads[0][0] in names):
+            evaluator.check_expression(self.source, names)
+
+    def evaluate(self, scope: Scope, evaluator: Evaluator) -> Any:
+        if self.plain and self.reads[0][0] in scope:
+            return _look_up(scope, self.reads[0])
+        return evaluator.evaluate(self.source, _only(scope, self.reads)).value
+
+
+def _after_optional(found: Sequence[Token], index: int) -> bool:
+    return found[index - 1].text == "?" and found[index - 2].text == "."
+
+
+def _path(found: Sequence[Token], start: int) -> tuple[Path, int]:
+    """The path that starts at a name, and the index of the token after it."""
+    path: list[str | int] = [found[start].text]
+    at = start + 1
+    while found[at].text in (".", "["):
+        key_at = at + 1 + (found[at + 1].text == "?")
+        key, after = found[key_at], found[key_at + 1]
+        if found[at].text == "." and key.kind == "name" and after.text != "(":
+            path.append(key.text)
+            at = key_at + 1
+        elif found[at].text == "[" and after.text == "]" and (literal := _literal(key)) is not None:
+            path.append(literal)
+            at = key_at + 2
+        else:
+            break
+    return tuple(path), at
+
+
+def _literal(token: Token) -> str | int | None:
+    if token.kind == "number" and token.text.isdigit() and len(token.text) < 10:
+        return int(token.text)
+    simple = token.kind == "string" and token.text[0] in "'\"" and token.text.count(token.text[0]) == 2
+    return token.text[1:-1] if simple and "\\" not in token.text else None
+
+
+def _look_up(scope: Scope, path: Path) -> Any:
+    value: Any = scope
+    for depth, key in enumerate(path):
+        is_field = isinstance(key, str) and isinstance(value, dict) and key in value
+        if not (is_field or (isinstance(key, int) and isinstance(value, list) and key < len(value))):
+            raise Fault(Reason.EXPRESSION_ERROR, f"{path_text('', path[:depth])} {_lacks(value, key)}")
+        value = value[key]
+    return value
+
+
+def _lacks(value: Any, key: str | int) -> str:
+    if isinstance(key, int):
+        return f"has no item {key}: it is " + (f"a list of {len(value)}" if isinstance(value, list) else kind_of(value))
+    if not isinstance(value, dict):
+        return f"has no field {quote(key)}: it is {kind_of(value)}"
+    return f"has no field {quote(key)}" + (suggestion(key, value) or "; test for it with has()")
+
+
+def _only(value: Any, paths: Sequence[Path]) -> Any:
+    """The part of a value that the paths reach, so that a large neighbour is not copied for every evaluation."""
+    if not isinstance(value, dict) or not all(paths):
+        return value
+    below: dict[str | int, list[Path]] = {}
+    for path in paths:
+        below.setdefault(path[0], []).append(path[1:])
+    return {key: _only(value[key], rests) for key, rests in below.items() if key in value}
