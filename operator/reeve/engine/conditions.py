@@ -1,0 +1,42 @@
+"""The one place that sets conditions, so that they always agree with the phase."""
+
+from datetime import datetime
+from typing import TypeVar
+
+from reeve.api.status import Condition, Phase, RunStatus, Status
+
+S = TypeVar("S", bound=Status)
+R = TypeVar("R", bound=RunStatus)
+
+HOLDS_IN = {
+    "Ready": {Phase.SUCCEEDED},
+    "Reconciling": {phase for phase in Phase if not phase.ended},
+    "Stalled": {Phase.FAILED, Phase.CANCELLED},
+    "Finished": {phase for phase in Phase if phase.ended},
+}
+
+
+def with_conditions(status: S, holding: dict[str, bool], reason: str, generation: int, now: datetime) -> S:
+    earlier = {(old.type, old.status == "True"): old.last_transition_time for old in status.conditions}
+    conditions = tuple(
+        Condition(
+            type=name,
+            status="True" if holds else "False",
+            reason=reason,
+            message=(status.message or "") if holds else "",
+            last_transition_time=earlier.get((name, holds), now.replace(microsecond=0)),
+            observed_generation=generation,
+        )
+        for name, holds in holding.items()
+    )
+    return status.but(conditions=conditions, observed_generation=generation)
+
+
+def stamped(status: R, generation: int, now: datetime) -> R:
+    """Adds all that follows from the phase."""
+    status = status.but(
+        started_at=status.started_at or now,
+        finished_at=(status.finished_at or now) if status.phase.ended else None,
+    )
+    holding = {name: status.phase in phases for name, phases in HOLDS_IN.items()}
+    return with_conditions(status, holding, status.reason or status.phase.value, generation, now)

@@ -1,0 +1,81 @@
+"""What goes into a decision, and what comes out."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Generic, TypeVar
+
+from reeve.api.data import Object
+from reeve.api.kinds import Kind
+from reeve.api.launch import Launch
+from reeve.api.meta import Meta
+from reeve.api.status import Reason, Status
+
+S = TypeVar("S", bound=Status, covariant=True)
+
+
+class Unconfirmed(Exception):
+    """The cache is not enough to decide on: read this kind of child from the API server, and ask again."""
+
+    def __init__(self, kind: Kind, about: str | None = None) -> None:
+        self.kind, self.about = kind, about
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why the API server would not create a child."""
+
+    message: str
+    permanent: bool = False
+
+    @property
+    def reason(self) -> Reason:
+        return Reason.QUOTA_EXCEEDED if "exceeded quota" in self.message else Reason.CANNOT_START
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snapshot:
+    # The kinds of children that were read from the API server for this decision.
+    confirmed: frozenset[Kind] = frozenset()
+    refusal: Refusal | None = None
+
+    def confirm(self, *kinds: Kind, about: str | None = None) -> None:
+        for kind in kinds:
+            if kind not in self.confirmed:
+                raise Unconfirmed(kind, about)
+
+
+@dataclass(frozen=True)
+class Patch:
+    kind: Kind
+    target: Meta
+    body: Object
+
+
+@dataclass(frozen=True)
+class Removal:
+    kind: Kind
+    target: Meta
+
+
+@dataclass(frozen=True)
+class Notice:
+    """An Event, sent once the status that it tells of is stored."""
+
+    reason: str
+    message: str
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Decision(Generic[S]):
+    """The status is stored first. The rest follows from stored status on every pass, so a crash loses nothing."""
+
+    status: S
+    patches: tuple[Patch, ...] = ()
+    removals: tuple[Removal, ...] = ()
+    tasks: tuple[Object, ...] = ()
+    launch: Launch | None = None
+    # Finished Jobs are filling a quota that this Task waits for.
+    needs_room: bool = False
+    notices: tuple[Notice, ...] = ()
+    wake_at: datetime | None = None

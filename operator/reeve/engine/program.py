@@ -1,0 +1,61 @@
+"""Checks and evaluates what a Worker, a step and a Task have in common: a program and its schemas."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from reeve.api import limits
+from reeve.api.data import as_text
+from reeve.api.fault import Fault
+from reeve.api.fields import parse_duration
+from reeve.api.run import Run
+from reeve.api.status import Reason
+from reeve.api.task import Call, Work
+from reeve.api.worker import WorkerSpec
+from reeve.expressions.evaluator import Evaluator
+from reeve.expressions.template import Template
+
+
+def _arguments(run: Run) -> Iterator[Template]:
+    return (Template.parse(text, f"run.args[{index}]") for index, text in enumerate(run.args or ()))
+
+
+def check_run(run: Run, evaluator: Evaluator) -> None:
+    for argument in _arguments(run):
+        if argument.slots and not argument.is_one_expression:
+            advice = "make the whole argument one expression, so that data cannot become part of a command"
+            raise Fault(Reason.INVALID_SPEC, f"{argument.field} mixes text and expressions; {advice}")
+        argument.check(("input",), evaluator)
+
+
+def check_worker(spec: WorkerSpec, evaluator: Evaluator) -> None:
+    check_run(spec.run, evaluator)
+    evaluator.check_schema(spec.input_schema, "inputSchema")
+    evaluator.check_schema(spec.output_schema, "outputSchema")
+
+
+def check_call(call: Call, evaluator: Evaluator) -> None:
+    if call.run:
+        check_run(call.run, evaluator)
+    check_timeout(call.timeout, "timeout")
+    if isinstance(call, Work):
+        check_timeout(call.start_timeout, "startTimeout")
+        evaluator.check_schema(call.output_schema, "outputSchema")
+
+
+def check_timeout(duration: str | None, field: str) -> None:
+    if duration and not parse_duration(duration):
+        raise Fault(Reason.INVALID_SPEC, f"{field} is zero, which would leave no time at all; raise or remove it")
+
+
+def render_arguments(run: Run, task_input: Any, evaluator: Evaluator) -> tuple[str, ...]:
+    rendered = []
+    for argument in _arguments(run):
+        text = as_text(argument.render({"input": task_input}, evaluator))
+        if "\0" in text:
+            raise Fault(Reason.INVALID_INPUT, f"{argument.field} would hold a NUL character; read $REEVE_INPUT instead")
+        if len(text.encode()) > limits.ARGUMENT_BYTES:
+            raise Fault(Reason.TOO_LARGE, f"{argument.field} would reach 128 KiB; read $REEVE_INPUT instead")
+        rendered.append(text)
+        if sum(map(len, rendered)) > limits.HANDED_BYTES:
+            raise Fault(Reason.TOO_LARGE, "run.args would be over the limit of 250 KiB; read $REEVE_INPUT instead")
+    return tuple(rendered)

@@ -1,0 +1,76 @@
+"""The Admit stage: whether the next attempt may start."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from reeve.api import names
+from reeve.api.fault import Fault
+from reeve.api.status import Reason, Usage
+from reeve.api.task import Attempt, Stage, Task, TaskStatus
+from reeve.api.text import quote
+from reeve.engine.task import handover, recovery
+from reeve.engine.task.context import Context, Progression, program, worker_name
+
+ATTEMPTS_KEPT = 10
+HOLDING = (Stage.RUN, Stage.STOPPING)
+
+
+def admit(context: Context, status: TaskStatus) -> Progression:
+    task, name = context.seen.task, worker_name(context.spec, status)
+    if context.spec.suspend:
+        return Progression(status.but(reason=Reason.SUSPENDED, message="set spec.suspend to false to go on"))
+    limit = context.program(status).concurrency
+    # A slot is granted to the place in the queue that is on record, not to one taken in this pass.
+    if limit and not (context.seen.has_slot and task.status.counters == status.counters):
+        message = f"waiting for a slot: Worker {quote(name or '')} has concurrency {limit}"
+        return Progression(status.but(reason=Reason.CONCURRENCY_LIMIT, message=message))
+    number = status.usage.attempts + 1
+    job = names.job_name(task.metadata.name, task.metadata.uid, number)
+    admitted = status.but(
+        stage=Stage.RUN,
+        reason=None,
+        message=None,
+        since=context.now,
+        attempts=(*status.attempts, Attempt(number=number, worker=name, job=job, created_at=context.now)),
+        usage=status.usage + Usage(attempts=1),
+    )
+    try:
+        handover.launch(context, admitted)
+    except Fault as fault:
+        return Progression(recovery.fall_back(context, status, fault.reason, fault.message))
+    return Progression(admitted.but(attempts=admitted.attempts[-ATTEMPTS_KEPT:]))
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A Task's hold on, or wish for, one of a Worker's slots."""
+
+    worker: str
+    limit: int | None
+    holding: bool
+
+
+def claim_of(task: Task) -> Claim | None:
+    status = task.status
+    if task.problem or status.stage not in (Stage.ADMIT, *HOLDING):
+        return None
+    name, worker = worker_name(task.spec, status), program(task.spec, status)
+    if name is None or worker is None:
+        return None
+    if status.stage in HOLDING:
+        return Claim(name, worker.concurrency, holding=True)
+    stepped_aside = task.spec.suspend or task.spec.cancel or task.metadata.deleting
+    return None if stepped_aside or not worker.concurrency else Claim(name, worker.concurrency, holding=False)
+
+
+def next_in_line(claimants: Iterable[Task], also_holding: Collection[str]) -> list[Task]:
+    """Those of one Worker's waiting Tasks that may start now, first come first served."""
+    claims = [(task, claim) for task in claimants if (claim := claim_of(task))]
+    holders = {*also_holding, *(task.metadata.uid for task, claim in claims if claim.holding)}
+    waiting = [(task, claim) for task, claim in claims if task.metadata.uid not in holders]
+    granted: list[Task] = []
+    for task, claim in sorted(waiting, key=lambda pair: (pair[0].status.since, pair[0].metadata.name)):
+        if len(holders) + len(granted) >= (claim.limit or 0):
+            break
+        granted.append(task)
+    return granted

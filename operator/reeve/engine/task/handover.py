@@ -1,0 +1,68 @@
+"""What an attempt is handed: its files, variables and arguments."""
+
+import re
+from typing import Any
+
+from reeve.api import limits, names
+from reeve.api.data import as_text, encode, stored_size, value_of
+from reeve.api.fault import Fault
+from reeve.api.launch import INPUT_FILE, SCRIPT_FILE, TASK_FILE, Launch
+from reeve.api.status import Reason
+from reeve.api.task import TaskStatus
+from reeve.api.text import quote
+from reeve.engine.program import render_arguments
+from reeve.engine.task.context import Context
+from reeve.expressions.template import too_large
+
+WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+
+
+def launch(context: Context, status: TaskStatus) -> Launch:
+    task, attempt, worker = context.seen.task, status.attempts[-1], context.program(status)
+    task_input = task.spec.input_value
+    key = task.metadata.annotations.get(names.WORK, task.metadata.uid) if task.metadata.owner_uid else task.metadata.uid
+    about = {
+        "attempt": attempt.number,
+        "revision": 0,
+        "idempotencyKey": key,
+        "feedback": [],
+        "previousOutput": None,
+        "checkpoint": value_of(status.checkpoint),
+        "remaining": None,
+    }
+    files = {INPUT_FILE: encode(task_input), TASK_FILE: encode(about)}
+    if script := worker.run.script or worker.run.python:
+        files[SCRIPT_FILE] = script
+    size = sum(stored_size(text.encode()) for text in files.values())
+    if size > limits.HANDED_BYTES:
+        raise too_large("what the attempt is handed (input, checkpoint and script)", size, limits.HANDED_BYTES)
+    variables = {"REEVE_ATTEMPT": str(attempt.number), "REEVE_REVISION": "0", "REEVE_IDEMPOTENCY_KEY": key}
+    return Launch(
+        task=task.metadata,
+        job=attempt.job,
+        attempt=attempt.number,
+        worker_name=attempt.worker,
+        worker=worker,
+        args=render_arguments(worker.run, task_input, context.evaluator),
+        files=files,
+        variables=input_variables(task_input) | variables,
+        held=bool(worker.at_most_once),
+    )
+
+
+def input_variables(task_input: Any) -> dict[str, str]:
+    """INPUT_<KEY> for each top-level scalar that a variable can hold. The file always has everything."""
+    variables: dict[str, str] = {}
+    keys: dict[str, str] = {}
+    for key, value in task_input.items() if isinstance(task_input, dict) else ():
+        if isinstance(value, dict | list) or not (key.isascii() and 0 < len(key) <= 256):
+            continue
+        text = as_text(value)
+        if len(text.encode()) > limits.VARIABLE_BYTES or "\0" in text:
+            continue
+        name = "INPUT_" + re.sub(r"[^A-Za-z0-9]", "_", WORD_BOUNDARY.sub("_", key)).upper()
+        if variables.setdefault(name, text) != text:
+            both = f"{quote(keys[name])} and {quote(key)}"
+            raise Fault(Reason.INVALID_INPUT, f"input: the keys {both} would both be ${name}; rename or nest one")
+        keys[name] = key
+    return variables

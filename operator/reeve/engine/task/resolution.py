@@ -1,0 +1,66 @@
+"""The Resolve stage: find the program, and check that it can take this input."""
+
+from contextlib import nullcontext
+
+from reeve.api.data import Payload
+from reeve.api.fault import Fault, located
+from reeve.api.status import Reason
+from reeve.api.task import Stage, TaskStatus, WorkerSnapshot
+from reeve.api.text import quote
+from reeve.engine.program import check_call, check_worker
+from reeve.engine.task import recovery
+from reeve.engine.task.context import Context, Progression, candidates, program, worker_name
+from reeve.expressions.template import valid_data
+
+
+def resolve(context: Context, status: TaskStatus) -> Progression:
+    try:
+        _check_task(context)
+    except Fault as fault:
+        return Progression(recovery.failed(status, fault.reason, fault.message))
+    status = status.but(workers=_snapshots(context, status), since=status.since or context.now)
+    if not status.attempts and not status.counters.fallbacks:
+        status = status.but(checkpoint=context.spec.checkpoint)
+    name = worker_name(context.spec, status)
+    try:
+        with located(f"Worker {quote(name)}") if name else nullcontext():
+            if name and program(context.spec, status) is None:
+                return _wait_for_worker(context, status, name)
+            _check_program(context, status)
+    except Fault as fault:
+        return Progression(recovery.fall_back(context, status, fault.reason, fault.message))
+    return Progression(status.but(stage=Stage.ADMIT, since=context.now))
+
+
+def _check_task(context: Context) -> None:
+    if context.seen.task.problem:
+        raise Fault(Reason.INVALID_SPEC, context.seen.task.problem)
+    check_call(context.spec, context.evaluator)
+    valid_data(context.spec.input_value, "input", Reason.INVALID_INPUT)
+
+
+def _snapshots(context: Context, status: TaskStatus) -> tuple[WorkerSnapshot, ...]:
+    """The first sight of a Worker wins, a sibling's included: all items of a step run the same one."""
+    seen = context.seen
+    found = {name: WorkerSnapshot(name=name, spec=one.spec) for name, one in seen.workers.items() if not one.problem}
+    found |= {snapshot.name: snapshot for snapshot in (seen.sibling.status.workers if seen.sibling else ())}
+    found |= {snapshot.name: snapshot for snapshot in status.workers}
+    return tuple(found[name] for name in dict.fromkeys(candidates(context.spec)) if name in found)
+
+
+def _wait_for_worker(context: Context, status: TaskStatus, name: str) -> Progression:
+    if malformed := context.seen.workers.get(name):
+        raise Fault(Reason.INVALID_SPEC, malformed.problem or "")
+    place = f"not found in namespace {context.seen.task.metadata.namespace}"
+    deadline = context.start_deadline(status.since or context.now)
+    if context.now >= deadline:
+        raise Fault(Reason.WORKER_NOT_FOUND, f"{place} within {context.start_timeout}; apply it, or correct the name")
+    message = f"Worker {quote(name)}: {place}; waiting up to {context.start_timeout} for it to be applied"
+    return Progression(status.but(reason=Reason.WORKER_NOT_FOUND, message=message), deadline)
+
+
+def _check_program(context: Context, status: TaskStatus) -> None:
+    worker = context.program(status)
+    check_worker(worker, context.evaluator)
+    task_input = context.spec.input or Payload.of({})
+    context.evaluator.validate(worker.input_schema, task_input, "input", Reason.INVALID_INPUT)

@@ -1,0 +1,27 @@
+"""A Worker's status: whether it can be called."""
+
+from datetime import datetime
+
+from reeve.api.fault import Fault
+from reeve.api.status import Reason, Status
+from reeve.api.worker import Worker
+from reeve.engine.conditions import with_conditions
+from reeve.engine.decision import Decision, Notice
+from reeve.engine.program import check_worker
+from reeve.expressions.evaluator import Evaluator
+
+
+def decide(worker: Worker, now: datetime, evaluator: Evaluator) -> Decision[Status]:
+    if worker.status.observed_generation == worker.metadata.generation:
+        return Decision(worker.status)
+    status = worker.status.but(reason=None, message=None)
+    try:
+        if worker.problem:
+            raise Fault(Reason.INVALID_SPEC, worker.problem)
+        check_worker(worker.spec, evaluator)
+    except Fault as fault:
+        status = status.but(reason=fault.reason, message=fault.message)
+    holding = {"Ready": not status.reason, "Stalled": bool(status.reason)}
+    notices = (Notice(status.reason, status.message or "", warning=True),) if status.reason else ()
+    status = with_conditions(status, holding, status.reason or "Valid", worker.metadata.generation, now)
+    return Decision(status, notices=notices)

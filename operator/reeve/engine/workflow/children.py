@@ -1,0 +1,112 @@
+"""A Workflow's Tasks: how they are marked, found and changed."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from reeve.api import names
+from reeve.api.data import Object
+from reeve.api.kinds import Kind
+from reeve.api.status import Phase
+from reeve.api.task import Task
+from reeve.engine.decision import Patch
+
+
+def _number(task: Task, annotation: str) -> int:
+    text = task.metadata.annotations.get(annotation, "")
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
+def item_of(task: Task) -> int:
+    return _number(task, names.ITEM)
+
+
+def run_of(task: Task) -> int:
+    return _number(task, names.RUN)
+
+
+def work_of(task: Task) -> str:
+    return task.metadata.annotations.get(names.WORK, "")
+
+
+def step_of(task: Task) -> str:
+    return task.metadata.labels.get(names.STEP, "")
+
+
+def is_superseded(task: Task) -> bool:
+    return names.SUPERSEDED in task.metadata.annotations
+
+
+def is_compensation(task: Task) -> bool:
+    return names.COMPENSATES in task.metadata.annotations
+
+
+def has_failed(task: Task) -> bool:
+    return task.status.phase in (Phase.FAILED, Phase.CANCELLED)
+
+
+def has_begun(task: Task) -> bool:
+    """Whether its worker has run, or still may."""
+    status = task.status
+    return not has_failed(task) or bool(status.uncertain) or any(attempt.started_at for attempt in status.attempts)
+
+
+def is_at_most_once(task: Task) -> bool:
+    return any(snapshot.spec.at_most_once for snapshot in task.status.workers)
+
+
+def _latest_by_item(tasks: Iterable[Task]) -> dict[int, Task]:
+    return {item_of(task): task for task in sorted(tasks, key=run_of) if not is_superseded(task)}
+
+
+@dataclass(frozen=True)
+class Group:
+    """The Tasks of one step, or of its compensation."""
+
+    tasks: list[Task] = field(default_factory=list)
+    # As they were when they were seen to be deleted.
+    deleted: list[Task] = field(default_factory=list)
+
+    @cached_property
+    def live(self) -> list[Task]:
+        return [task for task in self.tasks if not is_superseded(task)]
+
+    @cached_property
+    def current(self) -> dict[int, Task]:
+        return _latest_by_item(self.tasks)
+
+    @cached_property
+    def last_deleted(self) -> dict[int, Task]:
+        return _latest_by_item(self.deleted)
+
+    def run_after(self, run: int) -> int:
+        """Past every Task's too, since a step that was removed and put back starts counting again."""
+        return max([run, *map(run_of, (*self.tasks, *self.deleted))]) + 1
+
+
+def grouped(tasks: Iterable[Task], deleted: Iterable[Task]) -> dict[tuple[str, bool], Group]:
+    groups: dict[tuple[str, bool], Group] = defaultdict(Group)
+    for task in tasks:
+        groups[step_of(task), is_compensation(task)].tasks.append(task)
+    for task in deleted:
+        groups[step_of(task), is_compensation(task)].deleted.append(task)
+    return groups
+
+
+def supersede(task: Task) -> Patch:
+    body: Object = {"metadata": {"annotations": {names.SUPERSEDED: "true"}}}
+    return Patch(Kind.TASK, task.metadata, body if task.status.phase.ended else body | {"spec": {"cancel": True}})
+
+
+def move(task: Task, index: int) -> Patch:
+    return Patch(Kind.TASK, task.metadata, {"metadata": {"annotations": {names.ITEM: str(index)}}})
+
+
+def cancel(tasks: Iterable[Task]) -> list[Patch]:
+    return [Patch(Kind.TASK, task.metadata, {"spec": {"cancel": True}}) for task in tasks if not task.spec.cancel]
+
+
+def pass_on_suspend(tasks: Iterable[Task], suspend: bool) -> list[Patch]:
+    behind = (task for task in tasks if bool(task.spec.suspend) != suspend and not task.spec.cancel)
+    return [Patch(Kind.TASK, task.metadata, {"spec": {"suspend": suspend}}) for task in behind]

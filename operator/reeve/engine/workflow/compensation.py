@@ -1,0 +1,114 @@
+"""`compensate`: undo each step that succeeded or may have, in reverse dependency order."""
+
+from typing import Any
+
+from reeve.api import limits
+from reeve.api.data import digest, value_of
+from reeve.api.fault import Fault
+from reeve.api.status import Phase
+from reeve.api.task import Task
+from reeve.api.text import clip
+from reeve.api.workflow_status import Ledger, StepStatus, WorkStatus
+from reeve.engine.workflow import children, ledger, ranges
+from reeve.engine.workflow.context import Context, Records
+from reeve.engine.workflow.graph import Node
+from reeve.engine.workflow.identity import Item, Plan, listed_items
+from reeve.engine.workflow.scheduling import Round
+from reeve.engine.workflow.scope import OutputLost, Results
+from reeve.engine.workflow.work import Wish, describe
+
+
+def undo(context: Context, round_: Round, *, suspended: bool) -> bool:
+    """Whether all is done. One that fails holds back no other: each is owed."""
+    held_back: set[str] = set()
+    for node in reversed(context.graph.steps):
+        if node.name in held_back or not _undo_step(context, node, round_, suspended=suspended):
+            held_back |= {node.name, *node.after}
+    return not held_back
+
+
+def _undo_step(context: Context, node: Node, round_: Round, *, suspended: bool) -> bool:
+    record = round_.records[node.name]
+    state = record.compensation
+    if state and state.phase.ended:
+        return True
+    group = context.group(node.name, compensation=True)
+    effects = _effects(context, record) if node.step.compensate else {}
+    if node.step.compensate is None or not (effects or state):
+        # `compensate` may have been removed just now: what had already been undone stays so.
+        undone = state if state and state.ledger.succeeded else None
+        round_.records[node.name] = record.but(compensation=undone and undone.but(phase=Phase.SUCCEEDED))
+        return all(task.status.phase.ended for task in group.tasks)
+    key = (context.generation, record.ledger, tuple(effects))
+    plan, fault = context.memo.get(f"undo {node.name}", key, lambda: _plan(context, node, round_.records, effects))
+    state = state or WorkStatus(ledger=Ledger())
+    if patches := ledger.realignments(plan, group):
+        round_.patches += patches
+        state = WorkStatus(ledger=ledger.emptied(state.ledger))
+    else:
+        tally = ledger.count(ledger.adopt(state.ledger, plan, group), group, context.seen)
+        ended = not (tally.running or tally.unstarted)
+        state = describe(state, tally, group, listed=node.for_each is not None, ended=ended)
+        if ended and fault:
+            state = state.but(phase=Phase.FAILED, reason=fault.reason, message=clip(fault.message))
+        if tally.unstarted:
+            wish = Wish(node.name, node.step.compensate, plan, tally, group, node.step.parallelism, compensates=True)
+            state = round_.grant(context, wish, state, suspended=suspended)
+    round_.records[node.name] = record.but(compensation=state)
+    return state.phase.ended
+
+
+def _effects(context: Context, record: StepStatus) -> dict[int, Task | None]:
+    """The items that took effect or may have, each with its Task if that holds an output."""
+    group = context.group(record.name)
+    effects: dict[int, Task | None] = dict.fromkeys(ranges.parse(record.ledger.created) - set(group.current))
+    for task in sorted(group.live, key=children.run_of):
+        if task.status.phase is Phase.SUCCEEDED:
+            effects[children.item_of(task)] = task
+        elif task.status.uncertain:
+            effects.setdefault(children.item_of(task), None)
+    return dict(sorted(effects.items()))
+
+
+def _plan(context: Context, node: Node, records: Records, effects: dict[int, Task | None]) -> tuple[Plan, Fault | None]:
+    """An item whose input cannot be worked out is left out, and fails the compensation once the others are undone."""
+    assert node.undo_input
+    record, results = records[node.name], Results(context, records)
+    uid, items, first_fault = context.seen.workflow.metadata.uid, [], None
+    shared: dict[str, Any] = {}
+    for index, task in effects.items():
+        try:
+            if not shared:
+                listed = listed_items(node.for_each, results) if node.for_each else [None]
+                shared = {"scope": results.scope(node.undo_input), "items": listed}
+            if task is None and index in ranges.parse(record.ledger.succeeded) and _reads_output(node):
+                raise OutputLost(node.name, {index})
+            own = {"output": value_of(task.status.output) if task else None, "index": index}
+            scope = shared["scope"] | own | {"item": next(iter(shared["items"][index:]), None)}
+            resolved = node.undo_input.template.render_within(limits.HANDED_BYTES, scope, context.evaluator)
+            items.append(Item(digest(uid, node.name, record.ledger.identity, record.ledger.epoch, index), resolved))
+        except OutputLost as lost:
+            first_fault = first_fault or lost.as_fault()
+        except Fault as fault:
+            first_fault = first_fault or fault
+    return Plan(digest([item.work for item in items]), tuple(items)), first_fault
+
+
+def _reads_output(node: Node) -> bool:
+    expressions = node.undo_input.template.expressions() if node.undo_input else ()
+    return any(path[0] == "output" for _, expression in expressions for path in expression.reads)
+
+
+def failures(records: Records) -> list[StepStatus]:
+    return [
+        record.but(message=record.compensation.message)
+        for record in records.values()
+        if record.compensation and record.compensation.phase in (Phase.FAILED, Phase.CANCELLED)
+    ]
+
+
+def tried_again(record: StepStatus) -> StepStatus:
+    state = record.compensation
+    if state is None or state.phase is Phase.SUCCEEDED:
+        return record
+    return record.but(compensation=WorkStatus(ledger=ledger.retry_failed(state.ledger)))

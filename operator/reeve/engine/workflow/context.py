@@ -1,0 +1,97 @@
+"""What a Workflow's decision is given."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any, TypeVar
+
+from reeve.api import names
+from reeve.api.observed import Job, Pod
+from reeve.api.task import Task
+from reeve.api.workflow import Workflow, WorkflowSpec
+from reeve.api.workflow_status import StepStatus
+from reeve.engine import pods
+from reeve.engine.decision import Snapshot
+from reeve.engine.workflow import children
+from reeve.engine.workflow.graph import Graph, compile_graph
+from reeve.expressions.evaluator import Evaluator
+
+T = TypeVar("T")
+Records = Mapping[str, StepStatus]
+
+
+@dataclass(frozen=True)
+class WorkflowSnapshot(Snapshot):
+    workflow: Workflow
+    tasks: tuple[Task, ...] = ()
+    # Tasks as they were when they were seen to be deleted.
+    deleted_tasks: tuple[Task, ...] = ()
+    # Those of its Tasks' Jobs and pods that may still run.
+    jobs: tuple[Job, ...] = ()
+    pods: tuple[Pod, ...] = ()
+
+
+class Memo:
+    """Keeps one Workflow's compiled graph and plans between passes. An empty one gives the same decisions."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str, tuple[object, Any]] = {}
+
+    def get(self, slot: str, key: object, compute: Callable[[], T]) -> T:
+        if slot not in self._entries or self._entries[slot][0] != key:
+            self._entries[slot] = (key, compute())
+        value: T = self._entries[slot][1]
+        return value
+
+    def forget(self, slot: str) -> None:
+        self._entries.pop(slot, None)
+
+
+@dataclass(frozen=True)
+class Context:
+    seen: WorkflowSnapshot
+    now: datetime
+    evaluator: Evaluator
+    memo: Memo = field(default_factory=Memo)
+
+    @property
+    def spec(self) -> WorkflowSpec:
+        return self.seen.workflow.spec
+
+    @property
+    def generation(self) -> int:
+        return self.seen.workflow.metadata.generation
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self.memo.get("", self.generation, lambda: compile_graph(self.seen.workflow, self.evaluator))
+
+    @cached_property
+    def _groups(self) -> dict[tuple[str, bool], children.Group]:
+        return children.grouped(self.seen.tasks, self.seen.deleted_tasks)
+
+    def group(self, step: str, *, compensation: bool = False) -> children.Group:
+        return self._groups[step, compensation]
+
+    @cached_property
+    def unfinished(self) -> list[Task]:
+        return [task for task in self.seen.tasks if not task.status.phase.ended]
+
+    @cached_property
+    def orphans(self) -> tuple[list[Job], list[Pod]]:
+        """The Jobs and pods of Tasks that someone deleted, while they may still run."""
+        owners = {task.metadata.uid for task in self.seen.tasks}
+        return (
+            [job for job in self.seen.jobs if job.metadata.labels.get(names.TASK_UID) not in owners],
+            [
+                pod
+                for pod in self.seen.pods
+                if pod.metadata.labels.get(names.TASK_UID) not in owners and pods.lingers(pod, self.now)
+            ],
+        )
+
+    @property
+    def is_clearing(self) -> bool:
+        """Whether something that was replaced has yet to stop. Until it has, nothing starts."""
+        return any(self.orphans) or any(map(children.is_superseded, self.unfinished))

@@ -1,0 +1,130 @@
+"""A Workflow's life: accept the spec, go forward, unwind, rest; an edit or a resume may reopen it."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from reeve.api.fault import Fault
+from reeve.api.fields import earliest
+from reeve.api.kinds import Kind
+from reeve.api.status import Phase, Reason, Usage
+from reeve.api.text import clip
+from reeve.api.workflow_status import Ending, WorkflowStatus
+from reeve.engine import pods
+from reeve.engine.conditions import stamped
+from reeve.engine.decision import Decision, Removal
+from reeve.engine.workflow import children, edits, forward, notices, retention, summary, unwinding
+from reeve.engine.workflow.context import Context, Memo, WorkflowSnapshot
+from reeve.engine.workflow.scheduling import Round
+from reeve.expressions.evaluator import Evaluator
+
+AFTER_A_REFUSAL = timedelta(seconds=10)
+
+
+def decide(
+    seen: WorkflowSnapshot, now: datetime, evaluator: Evaluator, memo: Memo | None = None
+) -> Decision[WorkflowStatus]:
+    context = Context(seen, now, evaluator, memo or Memo())
+    before = seen.workflow.status
+    # Never less than before, since a Task may have been deleted.
+    usage = Usage.total([task.status.usage for task in seen.tasks]).at_least(before.usage)
+    try:
+        decision = _live(context, before.but(usage=usage))
+    except Fault as fault:
+        decision = _hold(context, before.but(usage=usage), fault)
+    status = stamped(decision.status, context.generation, now)
+    if status.phase.ended and not context.unfinished:
+        decision = retention.clean_up(context, status)
+        status = decision.status
+    return _with_orphans_stopped(context, replace(decision, status=status, notices=notices.about(before, status)))
+
+
+def _live(context: Context, status: WorkflowStatus) -> Decision[WorkflowStatus]:
+    if status.closed_at:
+        return Decision(status)
+    ending = status.ending
+    if ending and ending.final and not edits.is_resumed(context, status):
+        unchanged = status.accepted_generation == context.generation
+        if unchanged or edits.is_sealed(status) or context.spec.cancel:
+            return Decision(summary.finished(status, ending.final))
+    status = edits.accept(context, status)
+    if status.ending is None:
+        status, round_ = _go_forward(context, status, None)
+        if status.ending is None:
+            return _under_way(context, status, round_, None)
+    return _after_ending(context, status)
+
+
+def _go_forward(context: Context, status: WorkflowStatus, earlier: Ending | None) -> tuple[WorkflowStatus, Round]:
+    status, round_ = forward.advance(context, status, earlier)
+    return summary.with_records(status, round_.records), round_
+
+
+def _after_ending(context: Context, status: WorkflowStatus) -> Decision[WorkflowStatus]:
+    ending = status.ending
+    assert ending
+    if ending.final is None:
+        round_, activity = unwinding.unwind(context, ending, forward.records_of(context, status))
+        status = summary.with_records(status, round_.records)
+        if activity:
+            return _under_way(context, status, round_, activity)
+        ending = ending.but(final=unwinding.final_result(context, ending, round_.records))
+    assert ending.final
+    if not edits.wants_reopening(context, status, ending):
+        return Decision(summary.finished(status.but(ending=ending.but(resumed=None)), ending.final))
+    return _reopen(context, status, ending)
+
+
+def _reopen(context: Context, status: WorkflowStatus, earlier: Ending) -> Decision[WorkflowStatus]:
+    again, round_ = _go_forward(context, edits.reopened(context, status, earlier), earlier)
+    if again.ending and again.ending.phase is earlier.phase and not edits.is_sealed(status):
+        # No step had to run, so this is still the same ending, and `finally` is not owed again.
+        return _after_ending(context, again.but(started_at=status.started_at))
+    last = {node.name for node in context.graph.finally_steps}
+    steps = tuple(edits.afresh(record, status.round + 1) if record.name in last else record for record in again.steps)
+    again = again.but(round=status.round + 1, steps=steps)
+    return _after_ending(context, again) if again.ending else _under_way(context, again.but(output=None), round_, None)
+
+
+def _under_way(
+    context: Context, status: WorkflowStatus, round_: Round, activity: Reason | None
+) -> Decision[WorkflowStatus]:
+    suspended = unwinding.is_held_back(context, status.ending)
+    refusal = context.seen.refusal if round_.tasks else None
+    changed = {patch.target.uid for patch in round_.patches}
+    others = (task for task in context.unfinished if task.metadata.uid not in changed)
+    return Decision(
+        summary.under_way(status, activity, refusal, suspended=suspended),
+        patches=(*round_.patches, *children.pass_on_suspend(others, suspended)),
+        tasks=tuple(round_.tasks),
+        wake_at=earliest(
+            [
+                None if status.ending else forward.deadline(context, status),
+                context.now + AFTER_A_REFUSAL if refusal else None,
+            ]
+        ),
+    )
+
+
+def _hold(context: Context, status: WorkflowStatus, fault: Fault) -> Decision[WorkflowStatus]:
+    """A spec that is invalid or refused starts and undoes nothing, so reverting it carries on where it was."""
+    status = status.but(phase=Phase.FAILED, reason=fault.reason, message=clip(fault.message))
+    if status.ending or not context.unfinished:
+        return Decision(status)
+    if context.spec.cancel or forward.is_overdue(context, status):
+        return Decision(status, patches=tuple(children.cancel(context.unfinished)))
+    patches = children.pass_on_suspend(context.unfinished, bool(context.spec.suspend))
+    return Decision(status, patches=tuple(patches), wake_at=forward.deadline(context, status))
+
+
+def _with_orphans_stopped(context: Context, decision: Decision[WorkflowStatus]) -> Decision[WorkflowStatus]:
+    """Garbage collection does this too, unless the Task was deleted with --cascade=orphan."""
+    jobs, lingering = context.orphans
+    if not (jobs or lingering):
+        return decision
+    context.seen.confirm(Kind.TASK)
+    return replace(
+        decision,
+        removals=(*decision.removals, *(Removal(Kind.JOB, job.metadata) for job in jobs if not job.metadata.deleting)),
+        patches=(*decision.patches, *(pods.stop_patch(pod) for pod in lingering if pods.can_be_stopped(pod))),
+        wake_at=earliest([decision.wake_at, *map(pods.orphan_deadline, lingering)]),
+    )

@@ -1,0 +1,132 @@
+"""Edits and resumes: what they start again, and which are refused."""
+
+from reeve.api import names
+from reeve.api.fault import Fault
+from reeve.api.status import Phase, Reason
+from reeve.api.text import quote
+from reeve.api.workflow_status import Ending, StepStatus, WorkflowStatus
+from reeve.engine.workflow import children, compensation, forward, ledger, task_step
+from reeve.engine.workflow.children import Group
+from reeve.engine.workflow.context import Context
+from reeve.engine.workflow.state import StepState
+
+
+def is_resumed(context: Context, status: WorkflowStatus) -> bool:
+    return (context.spec.resumes or 0) > status.resumes and not context.spec.cancel
+
+
+def is_sealed(status: WorkflowStatus) -> bool:
+    """Only `resumes` starts it again."""
+    cancelled = status.ending is not None and status.ending.phase is Phase.CANCELLED
+    return cancelled or any(record.compensation for record in status.steps)
+
+
+def accept(context: Context, status: WorkflowStatus) -> WorkflowStatus:
+    """Takes up a new generation, or raises Fault."""
+    if status.accepted_generation == context.generation:
+        return status
+    graph = context.graph
+    if status.accepted_generation is None:
+        status = status.but(started_at=context.now)
+    elif is_resumed(context, status):
+        status = _resumed(context, status)
+    elif not (status.ending and status.ending.resumed):
+        _refuse_repeated_effects(context, status)
+    held_over = context.spec.cancel and status.accepted_generation is not None
+    records = forward.records_of(context, status)
+    return status.but(
+        accepted_generation=context.generation,
+        resumes=status.resumes if held_over else max(status.resumes, context.spec.resumes or 0),
+        steps=tuple(records[name] for name in graph.names),
+    )
+
+
+def _resumed(context: Context, status: WorkflowStatus) -> WorkflowStatus:
+    if status.ending is None:
+        return status.but(steps=tuple(_restarted(context, record) for record in status.steps))
+    # A failed compensation is settled first: neither keeping that step nor running it again would be right.
+    steps = tuple(map(compensation.tried_again, status.steps))
+    unsettled = steps != status.steps
+    return status.but(
+        steps=steps, ending=status.ending.but(resumed=True, final=None if unsettled else status.ending.final)
+    )
+
+
+def _restarted(context: Context, record: StepStatus) -> StepStatus:
+    node = next(
+        (node for node in (*context.graph.steps, *context.graph.finally_steps) if node.name == record.name), None
+    )
+    if record.phase in (Phase.SUCCEEDED, Phase.SKIPPED) or (node and task_step.keeps_its_failures(node, record)):
+        return record
+    if not (record.phase.ended or record.ledger.failed):
+        return record
+    return record.but(
+        phase=Phase.PENDING, reason=None, message=None, basis=None, ledger=ledger.retry_failed(record.ledger)
+    )
+
+
+def wants_reopening(context: Context, status: WorkflowStatus, ending: Ending) -> bool:
+    if context.spec.cancel:
+        return False
+    if ending.resumed:
+        return not compensation.failures({record.name: record for record in status.steps})
+    if ending.generation == context.generation or is_sealed(status):
+        return False
+    return ending.reason != Reason.TIMED_OUT or ending.basis != forward.timeout_basis(context)
+
+
+def reopened(context: Context, status: WorkflowStatus, ending: Ending) -> WorkflowStatus:
+    def again(record: StepStatus) -> StepStatus:
+        if record.compensation:
+            return afresh(record, status.round + 1)
+        stopped = record.phase is Phase.CANCELLED and record.reason == Reason.TIMED_OUT
+        unreached = record.reason == Reason.NOT_REACHED
+        record = record.but(phase=Phase.PENDING, reason=None, message=None) if unreached else record
+        return _restarted(context, record) if ending.resumed or stopped else record
+
+    return status.but(ending=None, started_at=context.now, steps=tuple(map(again, status.steps)))
+
+
+def afresh(record: StepStatus, epoch: int) -> StepStatus:
+    """A new epoch changes all its work's keys, so no Task, checkpoint or idempotency key is carried over."""
+    return StepStatus(name=record.name, ledger=ledger.emptied(record.ledger, epoch))
+
+
+def _refuse_repeated_effects(context: Context, status: WorkflowStatus) -> None:
+    nodes = {node.name: node for node in context.graph.steps}
+    last = {node.name for node in context.graph.finally_steps}
+    guarded = [
+        record
+        for record in status.steps
+        if record.basis and (record.guarded or task_step.is_guarded(None, record, context.group(record.name)))
+        if not (record.name in last and record.phase.ended)
+    ]
+    if not guarded:
+        return
+    ending = status.ending
+    reopens = ending and not ending.resumed and wants_reopening(context, status, ending)
+    states = forward.survey(
+        context, forward.records_of(context, reopened(context, status, ending) if ending and reopens else status)
+    )
+    for record in guarded:
+        if record.name in last:
+            continue
+        harm = _harm(record, states[record.name], context.group(record.name)) if record.name in nodes else "drop"
+        if harm:
+            raise Fault(
+                Reason.EDIT_REFUSED,
+                f"step {quote(record.name)} has started and has `compensate` or an atMostOnce Worker, and this edit "
+                f"would {harm} it; revert the edit, or raise spec.resumes to accept that",
+            )
+
+
+def _harm(before: StepStatus, after: StepState, group: Group) -> str | None:
+    if after.waiting:
+        return "change a step before it, and so might repeat"
+    superseded = any(names.SUPERSEDED in patch.body["metadata"]["annotations"] for patch in after.patches)
+    has_failures = bool(before.ledger.failed) or any(map(children.has_failed, group.current.values()))
+    retried = has_failures and (bool(after.patches) or after.record.ledger.run != before.ledger.run)
+    if superseded or retried:
+        return "stop, repeat or skip"
+    cannot_be_worked_out = after.record.phase is Phase.FAILED and not after.record.ledger.failed
+    return "break" if cannot_be_worked_out and before.phase is not Phase.FAILED else None

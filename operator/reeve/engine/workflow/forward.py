@@ -1,0 +1,126 @@
+"""The way forward: run the steps until they have all ended, or until the run has to stop."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from reeve.api import limits
+from reeve.api.data import Payload, digest
+from reeve.api.fault import Fault
+from reeve.api.fields import parse_duration
+from reeve.api.status import Phase, Reason
+from reeve.api.task import Task
+from reeve.api.text import clip, quote
+from reeve.api.workflow_status import Ending, Ledger, StepStatus, WorkflowStatus
+from reeve.engine.workflow import children
+from reeve.engine.workflow.context import Context, Records
+from reeve.engine.workflow.scheduling import Round, schedule
+from reeve.engine.workflow.scope import OutputLost, Results
+from reeve.engine.workflow.state import States
+from reeve.engine.workflow.walk import walk, without_output
+from reeve.expressions.template import too_large
+
+NULL = Payload.of(None)
+
+
+def records_of(context: Context, status: WorkflowStatus) -> dict[str, StepStatus]:
+    stored = {record.name: record for record in status.steps}
+    # A step that was removed and put back must not get its old idempotency keys again.
+    new = Ledger(epoch=status.round)
+    return {name: stored.get(name) or StepStatus(name=name, ledger=new) for name in context.graph.names}
+
+
+def survey(context: Context, records: Records) -> States:
+    while True:
+        try:
+            return walk(context, context.graph.steps, records)
+        except OutputLost as lost:
+            records = without_output(records, lost)
+
+
+def advance(context: Context, status: WorkflowStatus, earlier: Ending | None) -> tuple[WorkflowStatus, Round]:
+    """`earlier` is the ending that an edit has just reopened, if any."""
+    records = records_of(context, status)
+    while True:
+        states = survey(context, records)
+        round_ = Round(dict(records))
+        dropped = (task for task in context.seen.tasks if children.step_of(task) not in records)
+        round_.patches += [children.supersede(task) for task in dropped if not children.is_superseded(task)]
+        schedule(context, round_, states, _may_start(context, states), suspended=bool(context.spec.suspend))
+        try:
+            ended = status if round_.busy else _ended(context, status, round_.records, states, earlier)
+            break
+        except OutputLost as lost:
+            records = dict(without_output(round_.records, lost))
+    succeeded = ended.ending is not None and ended.ending.phase is Phase.SUCCEEDED
+    if not succeeded and (interruption := _interruption(context, status)):
+        return status.but(ending=interruption, output=None), Round(round_.records, round_.patches, busy=True)
+    return ended, round_
+
+
+def _may_start(context: Context, states: States) -> Iterable[str]:
+    if not any(state.failing for state in states.values()):
+        return states
+    # After a failure no new step starts. One that has begun goes on, and so does one that an edit has mended.
+    return [name for name in states if context.group(name).tasks]
+
+
+def deadline(context: Context, status: WorkflowStatus) -> datetime | None:
+    timeout = context.spec.timeout
+    return status.started_at + parse_duration(timeout) if timeout and status.started_at else None
+
+
+def is_overdue(context: Context, status: WorkflowStatus) -> bool:
+    end = deadline(context, status)
+    return end is not None and context.now >= end
+
+
+def timeout_basis(context: Context) -> str:
+    graph = context.graph
+    return digest(context.spec.timeout, graph.input_digest, sorted(node.definition for node in graph.steps))
+
+
+def _interruption(context: Context, status: WorkflowStatus) -> Ending | None:
+    failed = Ending(phase=Phase.FAILED, generation=context.generation)
+    if context.spec.cancel:
+        message = "cancelled; to go on, remove spec.cancel and raise spec.resumes"
+        return failed.but(phase=Phase.CANCELLED, reason=Reason.CANCELLED, message=message)
+    if is_overdue(context, status):
+        unfinished = sorted({quote(children.step_of(task)) for task in context.unfinished})
+        place = f", in step {', '.join(unfinished[:3])}" if unfinished else ""
+        message = f"ran longer than {context.spec.timeout}{place}; raise spec.timeout"
+        return failed.but(reason=Reason.TIMED_OUT, message=message, basis=timeout_basis(context))
+    if sum(map(_stored_size, context.seen.tasks)) > limits.WORKFLOW_BYTES:
+        fault = too_large("the input and output of all its Tasks together", None, limits.WORKFLOW_BYTES)
+        return failed.but(reason=fault.reason, message=fault.message)
+    return None
+
+
+def _stored_size(task: Task) -> int:
+    return sum(payload.size for payload in (task.spec.input, task.status.output, task.status.checkpoint) if payload)
+
+
+def failure_message(failed: list[StepStatus], subject: str = "step") -> str:
+    others = f" (and {', '.join(quote(record.name) for record in failed[1:4])} failed too)" if failed[1:] else ""
+    return clip(f"{subject} {quote(failed[0].name)}: {failed[0].message}") + others
+
+
+def _ended(
+    context: Context, status: WorkflowStatus, records: Records, states: States, earlier: Ending | None
+) -> WorkflowStatus:
+    graph, ending = context.graph, Ending(phase=Phase.FAILED, generation=context.generation)
+    if failed := [state.record for state in states.values() if state.failing]:
+        reason = Reason.CHECKPOINT_LOST if failed[0].reason == Reason.CHECKPOINT_LOST else Reason.STEP_FAILED
+        return status.but(ending=ending.but(reason=reason, message=failure_message(failed)), output=None)
+    results = Results(context, records)
+    basis = digest(graph.output_definition, results.fingerprint(tuple(sorted(graph.output.reads.steps))))
+    succeeded = ending.but(phase=Phase.SUCCEEDED, basis=basis)
+    if earlier and earlier.basis == basis:
+        return status.but(ending=succeeded)
+    try:
+        output = graph.output.template.render_within(
+            limits.OUTPUT_BYTES, results.scope(graph.output), context.evaluator
+        )
+        context.evaluator.validate(context.spec.output_schema, output, "output", Reason.INVALID_OUTPUT)
+    except Fault as fault:
+        return status.but(ending=ending.but(reason=fault.reason, message=clip(fault.message)), output=None)
+    return status.but(ending=succeeded, output=None if output == NULL else output)

@@ -1,0 +1,170 @@
+"""A spec as a graph of nodes, or the first reason why it is not one. Nothing starts before this has passed."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from reeve.api import limits
+from reeve.api.data import Payload, digest, kind_of, value_of
+from reeve.api.fault import Fault, located
+from reeve.api.status import Reason
+from reeve.api.text import quote
+from reeve.api.workflow import Step, Workflow
+from reeve.engine.program import check_call, check_timeout
+from reeve.engine.workflow.references import Reads, Vocabulary
+from reeve.expressions.evaluator import Evaluator
+from reeve.expressions.template import Template, valid_data
+
+DEFAULT_PARALLELISM = 50
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A template, and the steps that it reads."""
+
+    template: Template
+    reads: Reads
+
+
+@dataclass(frozen=True)
+class Node:
+    step: Step
+    definition: str
+    join: str
+    input: Formula
+    when: Formula | None
+    for_each: Formula | None
+    undo_input: Formula | None
+    # The steps that must have ended first, and those of them whose success `join` is about.
+    after: tuple[str, ...]
+    joins: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.step.name
+
+
+@dataclass(frozen=True)
+class Graph:
+    # Each after all that it depends on.
+    steps: tuple[Node, ...]
+    finally_steps: tuple[Node, ...]
+    # As written, which is the order that status shows.
+    names: tuple[str, ...]
+    input: Any
+    input_digest: str
+    output: Formula
+    output_definition: str
+    parallelism: int
+
+
+def compile_graph(workflow: Workflow, evaluator: Evaluator) -> Graph:
+    if workflow.problem:
+        raise Fault(Reason.INVALID_SPEC, workflow.problem)
+    spec = workflow.spec
+    main, last = spec.steps, spec.finally_ or ()
+    names = tuple(step.name for step in (*main, *last))
+    _check_names(names)
+    check_timeout(spec.timeout, "spec.timeout")
+    evaluator.check_schema(spec.input_schema, "spec.inputSchema")
+    evaluator.check_schema(spec.output_schema, "spec.outputSchema")
+    words = Vocabulary(evaluator, steps=frozenset(names[: len(main)]), later_steps=frozenset(names[len(main) :]))
+    steps = _in_order([_node(step, words) for step in main])
+    finally_steps = _in_order([_node(step, words.in_finally()) for step in last])
+    output = _formula(value_of(spec.output), "spec.output", words)
+    given = spec.input or Payload.of({})
+    workflow_input = valid_data(given.value, "spec.input", Reason.INVALID_INPUT)
+    evaluator.validate(spec.input_schema, given, "input", Reason.INVALID_INPUT)
+    return Graph(
+        steps=steps,
+        finally_steps=finally_steps,
+        names=names,
+        input=workflow_input,
+        input_digest=digest(workflow_input),
+        output=output,
+        output_definition=digest(value_of(spec.output), value_of(spec.output_schema)),
+        parallelism=spec.parallelism or DEFAULT_PARALLELISM,
+    )
+
+
+def _check_names(names: tuple[str, ...]) -> None:
+    if len(names) > limits.STEPS:
+        raise Fault(Reason.TOO_LARGE, f"{len(names)} steps are over the limit of {limits.STEPS}; use forEach")
+    if twice := next((name for index, name in enumerate(names) if name in names[:index]), None):
+        raise Fault(Reason.INVALID_SPEC, f"step {quote(twice)}: name: it is in both steps and finally; rename one")
+
+
+def _formula(value: Any, field: str, words: Vocabulary) -> Formula:
+    template = Template.parse(value, field)
+    return Formula(template, words.check(template))
+
+
+def _input(written: Payload | None, words: Vocabulary) -> Formula:
+    return _formula({} if written is None else written.value, "input", words)
+
+
+def _control(written: Payload | None, field: str, literal: type, words: Vocabulary) -> Formula | None:
+    """`when` or `forEach`. A YAML block leaves white space around the expression, which means nothing here."""
+    if written is None:
+        return None
+    value = written.value
+    formula = _formula(value.strip() if isinstance(value, str) else value, field, words)
+    if not (isinstance(value, literal) or formula.template.is_one_expression):
+        wanted = kind_of(literal())
+        raise Fault(Reason.INVALID_SPEC, f"{field} is {kind_of(value)}; write {wanted}, or one <% expression %>")
+    return formula
+
+
+def _node(step: Step, words: Vocabulary) -> Node:
+    with located(f"step {quote(step.name)}"):
+        check_call(step, words.evaluator)
+        needs = [words.step(name, "needs") for name in step.needs or ()]
+        when = _control(step.when, "when", bool, words)
+        for_each = _control(step.for_each, "forEach", list, words)
+        item_words = words.plus("item", "index") if for_each else words
+        step_input = _input(step.input, item_words)
+        undo_input = _undo_input(step, item_words)
+    reads = [formula.reads for formula in (when, for_each, step_input) if formula]
+    return Node(
+        step=step,
+        definition=digest(step.to_json()),
+        join=step.join or ("Always" if words.is_finally else "All"),
+        input=step_input,
+        when=when,
+        for_each=for_each,
+        undo_input=undo_input,
+        after=tuple(sorted({*needs, *(name for read in reads for name in read.steps)})),
+        joins=tuple(sorted({*needs, *(name for read in reads for name in read.outputs)})),
+    )
+
+
+def _undo_input(step: Step, words: Vocabulary) -> Formula | None:
+    if step.compensate is None:
+        return None
+    with located("compensate"):
+        if words.is_finally:
+            raise Fault(Reason.INVALID_SPEC, "a step in finally runs last, so nothing would undo it; remove this")
+        check_call(step.compensate, words.evaluator)
+        return _input(step.compensate.input, words.plus("output"))
+
+
+def _in_order(nodes: Collection[Node]) -> tuple[Node, ...]:
+    by_name = {node.name: node for node in nodes}
+    sorter: TopologicalSorter[str] = TopologicalSorter(dict.fromkeys(by_name, ()))
+    for node in nodes:
+        sorter.add(node.name, *(name for name in node.after if name in by_name))
+    try:
+        return tuple(by_name[name] for name in sorter.static_order())
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        field = next(_fields_naming(by_name[cycle[0]], cycle[1]))
+        message = f"step {quote(cycle[0])}: {field}: makes a cycle, {' → '.join(cycle)}; remove one of these links"
+        raise Fault(Reason.INVALID_SPEC, message) from None
+
+
+def _fields_naming(node: Node, other: str) -> Iterator[str]:
+    for formula in (node.when, node.for_each, node.input):
+        if formula and other in formula.reads.steps:
+            yield formula.reads.steps[other]
+    yield "needs"

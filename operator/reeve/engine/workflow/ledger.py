@@ -1,0 +1,101 @@
+"""Keeps a ledger true to its Tasks: lines them up with a plan, and counts how they fare."""
+
+from dataclasses import dataclass, field
+
+from reeve.api.kinds import Kind
+from reeve.api.status import Phase
+from reeve.api.task import Task
+from reeve.api.workflow_status import Ledger
+from reeve.engine.decision import Patch, Snapshot
+from reeve.engine.workflow import children, ranges
+from reeve.engine.workflow.children import Group
+from reeve.engine.workflow.identity import Plan
+
+
+def emptied(ledger: Ledger, epoch: int | None = None) -> Ledger:
+    return Ledger(run=ledger.run, epoch=ledger.epoch if epoch is None else epoch)
+
+
+def realignments(plan: Plan, group: Group) -> list[Patch]:
+    """The Tasks that the plan has no place for, or another place. They are changed before the plan is adopted."""
+    places = {item.work: index for index, item in enumerate(plan.items)}
+    return [
+        children.supersede(task) if place is None else children.move(task, place)
+        for task in group.live
+        if (place := places.get(children.work_of(task))) != children.item_of(task)
+    ]
+
+
+def adopt(ledger: Ledger, plan: Plan, group: Group) -> Ledger:
+    if ledger.identity == plan.identity:
+        return ledger
+    kept = [index for index, task in group.current.items() if not children.has_failed(task)]
+    return emptied(ledger).but(
+        run=group.run_after(ledger.run), identity=plan.identity, size=len(plan.items), created=ranges.text(kept)
+    )
+
+
+def retry_failed(ledger: Ledger) -> Ledger:
+    if not ledger.failed:
+        return ledger
+    created = ranges.parse(ledger.created) - ranges.parse(ledger.failed)
+    return ledger.but(run=ledger.run + 1, created=ranges.text(created), failed="")
+
+
+def lose(ledger: Ledger, indexes: set[int]) -> Ledger:
+    succeeded, failed = ranges.parse(ledger.succeeded) - indexes, ranges.parse(ledger.failed) | indexes
+    return ledger.but(succeeded=ranges.text(succeeded), failed=ranges.text(failed))
+
+
+@dataclass
+class Tally:
+    ledger: Ledger
+    succeeded: set[int]
+    failed: set[int]
+    running: dict[int, Task] = field(default_factory=dict)
+    unstarted: list[int] = field(default_factory=list)
+
+
+def count(ledger: Ledger, group: Group, seen: Snapshot) -> Tally:
+    created = ranges.parse(ledger.created)
+    tally = Tally(ledger, ranges.parse(ledger.succeeded), ranges.parse(ledger.failed))
+    replaced = False
+    for index in sorted(set(range(ledger.size)) - tally.succeeded - tally.failed):
+        task, deleted = group.current.get(index), group.last_deleted.get(index)
+        if task and deleted and children.run_of(deleted) > children.run_of(task):
+            task = None
+        if task and (index in created or children.run_of(task) == ledger.run or not children.has_failed(task)):
+            created.add(index)
+            _note(tally, index, task)
+        elif index in created or (deleted and children.run_of(deleted) == ledger.run):
+            seen.confirm(Kind.TASK)
+            if _can_replace(deleted):
+                replaced = True
+                created.discard(index)
+                tally.unstarted.append(index)
+            else:
+                created.add(index)
+                (tally.succeeded if deleted and deleted.status.phase is Phase.SUCCEEDED else tally.failed).add(index)
+        else:
+            tally.unstarted.append(index)
+    tally.ledger = ledger.but(
+        run=group.run_after(ledger.run) if replaced else ledger.run,
+        created=ranges.text(created),
+        succeeded=ranges.text(tally.succeeded),
+        failed=ranges.text(tally.failed),
+    )
+    return tally
+
+
+def _note(tally: Tally, index: int, task: Task) -> None:
+    if not task.status.phase.ended:
+        tally.running[index] = task
+    else:
+        (tally.succeeded if task.status.phase is Phase.SUCCEEDED else tally.failed).add(index)
+
+
+def _can_replace(deleted: Task | None) -> bool:
+    """As with a pod: one seen to be deleted on the way is replaced, one that vanished may have finished."""
+    if deleted is None or deleted.status.phase.ended or deleted.spec.cancel:
+        return False
+    return not (deleted.status.attempts and children.is_at_most_once(deleted))

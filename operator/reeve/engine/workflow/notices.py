@@ -1,0 +1,59 @@
+"""The Events of a Workflow, from how its status changed: one for each step's end, and those of the run itself."""
+
+from collections.abc import Iterator
+
+from reeve.api.status import Phase, Reason
+from reeve.api.text import quote
+from reeve.api.workflow_status import WorkflowStatus, WorkStatus
+from reeve.engine.decision import Notice
+
+OBSTACLES = (Reason.WORKER_NOT_FOUND, Reason.CANNOT_START, Reason.QUOTA_EXCEEDED)
+
+
+def about(before: WorkflowStatus, after: WorkflowStatus) -> tuple[Notice, ...]:
+    if before == after:
+        return ()
+    return (*_about_start(before, after), *_about_steps(before, after), *_about_end(before, after))
+
+
+def _about_start(before: WorkflowStatus, after: WorkflowStatus) -> Iterator[Notice]:
+    if before.accepted_generation is None and after.accepted_generation is not None:
+        yield Notice("Started", f"{len(after.steps)} step{'s' * (len(after.steps) != 1)}")
+    elif after.phase is Phase.RUNNING and (before.phase.ended or before.phase is Phase.SUSPENDED):
+        yield Notice("Resumed", f"going on with generation {after.observed_generation}")
+    if after.phase is Phase.SUSPENDED and before.phase is not Phase.SUSPENDED:
+        yield Notice("Suspended", "no new attempt starts")
+    if after.reason in OBSTACLES and after.reason != before.reason:
+        yield Notice(after.reason, after.message or "", warning=True)
+
+
+def _about_steps(before: WorkflowStatus, after: WorkflowStatus) -> Iterator[Notice]:
+    earlier = {step.name: step for step in before.steps}
+    for step in after.steps:
+        old = earlier.get(step.name)
+        if _has_just_ended(old, step) and step.reason != Reason.NOT_REACHED:
+            yield _notice("Step", f"step {quote(step.name)}", step)
+        if step.compensation and _has_just_ended(old.compensation if old else None, step.compensation):
+            yield _notice("Compensation", f"undoing step {quote(step.name)}", step.compensation)
+
+
+def _has_just_ended(before: WorkStatus | None, after: WorkStatus) -> bool:
+    return after.phase.ended and (before is None or before.phase is not after.phase)
+
+
+def _notice(kind: str, subject: str, work: WorkStatus) -> Notice:
+    message = f"{subject} {work.phase.lower()}" + (f": {work.message}" if work.message else "")
+    return Notice(f"{kind}{work.phase}", message, warning=work.phase is Phase.FAILED)
+
+
+def _about_end(before: WorkflowStatus, after: WorkflowStatus) -> Iterator[Notice]:
+    if after.phase.ended and (before.phase, before.reason, before.message) != (
+        after.phase,
+        after.reason,
+        after.message,
+    ):
+        message = after.message or f"{after.progress} steps, {after.usage.attempts} attempts"
+        reason = after.phase if after.reason in (None, Reason.STEP_FAILED) else after.reason
+        yield Notice(reason or "", message, warning=after.phase is Phase.FAILED)
+    if after.closed_at and not before.closed_at:
+        yield Notice("Closed", "retention.tasks has passed: removing its Tasks; edits now do nothing")

@@ -1,0 +1,71 @@
+"""The values that expressions see. Outputs are read from the Tasks, and only when something needs them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from reeve.api.data import Object, value_of
+from reeve.api.fault import Fault
+from reeve.api.kinds import Kind
+from reeve.api.status import Phase, Reason
+from reeve.api.text import quote
+from reeve.api.workflow_status import StepStatus
+from reeve.engine.workflow import ranges
+from reeve.engine.workflow.context import Context, Records
+from reeve.engine.workflow.graph import Formula
+
+
+class OutputLost(Exception):
+    """A succeeded Task was deleted, and its output is needed after all."""
+
+    def __init__(self, step: str, indexes: set[int]) -> None:
+        self.step, self.indexes = step, indexes
+
+    def as_fault(self) -> Fault:
+        return Fault(Reason.CHECKPOINT_LOST, f"the output of step {quote(self.step)} was deleted with its Task")
+
+
+@dataclass(frozen=True)
+class Results:
+    context: Context
+    records: Records
+    # How the steps ended, for `finally`.
+    phase: Phase | None = None
+
+    def scope(self, formula: Formula) -> Object:
+        meta = self.context.seen.workflow.metadata
+        workflow = {"name": meta.name, "namespace": meta.namespace, "uid": meta.uid, "scheduledAt": None}
+        steps: Object = {}
+        for name in formula.reads.steps:
+            record = self.records[name]
+            view = {"phase": record.phase.value, "reason": _text(record.reason), "message": _text(record.message)}
+            output = {"output": self.output(record)} if name in formula.reads.outputs else {}
+            steps[name] = steps[name.replace("-", "_")] = view | output
+        phase = {"phase": self.phase.value} if self.phase else {}
+        return {"input": self.context.graph.input, "steps": steps, "workflow": workflow | phase}
+
+    def evaluate(self, formula: Formula) -> Any:
+        return formula.template.render(self.scope(formula), self.context.evaluator)
+
+    def output(self, record: StepStatus) -> Any:
+        if record.phase is not Phase.SUCCEEDED:
+            return None
+        tasks, succeeded = self.context.group(record.name).current, ranges.parse(record.ledger.succeeded)
+        lost = {index for index in succeeded if index not in tasks or tasks[index].status.phase is not Phase.SUCCEEDED}
+        if lost:
+            self.context.seen.confirm(Kind.TASK)
+            raise OutputLost(record.name, lost)
+        outputs = [value_of(tasks[i].status.output) if i in succeeded else None for i in range(record.ledger.size)]
+        return outputs if record.items else outputs[0]
+
+    def fingerprint(self, names: tuple[str, ...]) -> list[Any]:
+        """Changes whenever anything that expressions can read of these steps, or of the Workflow, may have."""
+        steps = [
+            (name, record.phase, record.reason, record.message, record.ledger.identity, record.ledger.run)
+            for name in names
+            if (record := self.records[name])
+        ]
+        return [self.context.graph.input_digest, self.phase, steps]
+
+
+def _text(value: str | None) -> str:
+    return "" if value is None else str(value)

@@ -1,0 +1,50 @@
+"""The top of a Workflow's status: what `kubectl get` shows."""
+
+from reeve.api.status import Phase, Reason
+from reeve.api.text import clip, printable, quote
+from reeve.api.workflow_status import Result, WorkflowStatus
+from reeve.engine.decision import Refusal
+from reeve.engine.workflow.context import Records
+
+ACTIVITIES = {
+    Reason.STOPPING: "stopping its steps",
+    Reason.COMPENSATING: "undoing its steps",
+    Reason.FINALIZING: "running finally",
+}
+
+
+def with_records(status: WorkflowStatus, records: Records) -> WorkflowStatus:
+    steps = tuple(records.values())
+    progress = f"{sum(step.phase.ended for step in steps)}/{len(steps)}"
+    if lists := [step.items for step in steps if step.items and step.phase is Phase.RUNNING]:
+        done, total = sum(items.succeeded + items.failed for items in lists), sum(items.total for items in lists)
+        progress += f" ({done}/{total} items)"
+    return status.but(steps=steps, progress=progress)
+
+
+def finished(status: WorkflowStatus, result: Result) -> WorkflowStatus:
+    return status.but(phase=result.phase, reason=result.reason, message=result.message)
+
+
+def under_way(
+    status: WorkflowStatus, activity: Reason | None, refusal: Refusal | None, *, suspended: bool
+) -> WorkflowStatus:
+    status = status.but(phase=Phase.RUNNING, reason=None, message=None)
+    if suspended:
+        return status.but(phase=Phase.SUSPENDED, reason=Reason.SUSPENDED, message="set spec.suspend to false to go on")
+    if refusal:
+        return status.but(reason=refusal.reason, message=clip(printable(f"cannot create a Task: {refusal.message}")))
+    held_up = next(
+        (
+            (step.name, work)
+            for step in status.steps
+            for work in (step, step.compensation)
+            if work and work.reason and not work.phase.ended
+        ),
+        None,
+    )
+    cause = clip(f"step {quote(held_up[0])}: {held_up[1].message}") if held_up else None
+    if activity:
+        detail = cause or (status.ending.message if status.ending else None)
+        return status.but(reason=activity, message=ACTIVITIES[activity] + (f"; {detail}" if detail else ""))
+    return status.but(reason=held_up[1].reason, message=cause) if held_up else status

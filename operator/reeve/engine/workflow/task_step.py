@@ -1,0 +1,64 @@
+"""The step kinds `worker` and `run`: one Task, or one for each item."""
+
+from reeve.api.status import Phase, Reason
+from reeve.api.workflow_status import StepStatus
+from reeve.engine.workflow import children, ledger
+from reeve.engine.workflow.children import Group
+from reeve.engine.workflow.context import Context
+from reeve.engine.workflow.graph import Node
+from reeve.engine.workflow.identity import Plan, plan_step
+from reeve.engine.workflow.scope import Results
+from reeve.engine.workflow.state import StepState
+from reeve.engine.workflow.work import Wish, describe
+
+
+def advance(node: Node, record: StepStatus, results: Results, basis: str) -> StepState:
+    context, group = results.context, results.context.group(node.name)
+
+    def plan() -> Plan:
+        return context.memo.get(node.name, basis, lambda: plan_step(node, results, record.ledger.epoch))
+
+    if record.basis != basis:
+        if patches := ledger.realignments(plan(), group):
+            return StepState(being_replaced(record), tuple(patches))
+        adopted = ledger.adopt(record.ledger, plan(), group)
+        if record.definition != node.definition and not keeps_its_failures(node, record):
+            adopted = ledger.retry_failed(adopted)
+        record = record.but(ledger=adopted, basis=basis, definition=node.definition)
+    record, tally = follow(context, node, record)
+    gives_up = bool(tally.failed) and not node.step.optional
+    if gives_up or not tally.unstarted:
+        context.memo.forget(node.name)
+        return StepState(record, failing=gives_up)
+    return StepState(record, wish=Wish(node.name, node.step, plan(), tally, group, node.step.parallelism))
+
+
+def follow(context: Context, node: Node, record: StepStatus) -> tuple[StepStatus, ledger.Tally]:
+    group, listed = context.group(node.name), node.for_each is not None
+    tally = ledger.count(record.ledger, group, context.seen)
+    tolerant = listed and bool(node.step.optional) and record.reason != Reason.CHECKPOINT_LOST
+    ended = not tally.running and (not tally.unstarted or (bool(tally.failed) and not tolerant))
+    record = describe(record, tally, group, listed=listed, ended=ended)
+    if tolerant and ended and tally.failed:
+        record = record.but(phase=Phase.SUCCEEDED)
+    return record.but(guarded=is_guarded(node, record, group) or None), tally
+
+
+def being_replaced(record: StepStatus) -> StepStatus:
+    """With no basis and an empty ledger, it is lined up again even if the edit is reverted half-way."""
+    message = "an edit changed it; waiting for its old Tasks"
+    return StepStatus(name=record.name, reason=Reason.STOPPING, message=message, ledger=ledger.emptied(record.ledger))
+
+
+def keeps_its_failures(node: Node, record: StepStatus) -> bool:
+    """An optional forEach succeeds with its failed items, and what succeeded is not run again."""
+    return (
+        node.for_each is not None and bool(node.step.optional) and record.phase not in (Phase.FAILED, Phase.CANCELLED)
+    )
+
+
+def is_guarded(node: Node | None, record: StepStatus, group: Group) -> bool:
+    if not group.live:
+        return bool(record.guarded)
+    compensated = node is not None and node.step.compensate is not None
+    return any((compensated or children.is_at_most_once(task)) and children.has_begun(task) for task in group.live)

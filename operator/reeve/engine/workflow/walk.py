@@ -1,0 +1,95 @@
+"""One pass over steps in dependency order: which wait, which are skipped, which go on."""
+
+from collections.abc import Sequence
+
+from reeve.api.data import digest, kind_of
+from reeve.api.fault import Fault
+from reeve.api.status import Phase, Reason
+from reeve.api.text import clip, quote
+from reeve.api.workflow_status import StepStatus
+from reeve.engine.workflow import children, ledger, task_step
+from reeve.engine.workflow.context import Context, Records
+from reeve.engine.workflow.graph import Node
+from reeve.engine.workflow.scope import OutputLost, Results
+from reeve.engine.workflow.state import States, StepState
+
+
+def walk(context: Context, nodes: Sequence[Node], records: Records, ending: Phase | None = None) -> States:
+    """`ending` is given for the steps of `finally`, which no failure holds back."""
+    current, states = dict(records), States()
+    results = Results(context, current, ending)
+    for node in nodes:
+        record = current[node.name]
+        blocked = any(
+            name in states and (not current[name].phase.ended or (states[name].failing and not ending))
+            for name in node.after
+        )
+        state = _wait(context, node, record, states) if blocked else _step(node, record, results)
+        states[node.name], current[node.name] = state, state.record
+    return states
+
+
+def _wait(context: Context, node: Node, record: StepStatus, states: States) -> StepState:
+    """After an edit it may have Tasks already. They are kept until it is known whether its input changes."""
+    group = context.group(node.name)
+    needed = (states.get(name.replace("_", "-")) for name in node.step.needs or ())
+    overtaken = any(state and not (state.waiting or state.record.phase.ended) for state in needed)
+    if overtaken and any(not task.status.phase.ended for task in group.live):
+        patches = tuple(map(children.supersede, group.live))
+        return StepState(task_step.being_replaced(record), patches, waiting=True)
+    if record.ledger.size:
+        record, _ = task_step.follow(context, node, record)
+    return StepState(record.but(phase=Phase.PENDING, reason=None, message=None, basis=None), waiting=True)
+
+
+def _step(node: Node, record: StepStatus, results: Results) -> StepState:
+    basis = digest(node.definition, record.ledger.epoch, results.fingerprint(node.after))
+    if record.basis == basis and record.phase.ended:
+        return _settled(node, record)
+    try:
+        if record.basis != basis and (skip := _reason_to_skip(node, results)):
+            return _skipped(results.context, record, basis, *skip)
+        return task_step.advance(node, record, results, basis)
+    except OutputLost as lost:
+        if results.phase is None:
+            raise
+        fault = lost.as_fault()
+    except Fault as error:
+        fault = error
+    return _settled(node, record.but(phase=Phase.FAILED, reason=fault.reason, message=clip(fault.message), basis=basis))
+
+
+def _settled(node: Node, record: StepStatus) -> StepState:
+    return StepState(record, failing=fails_the_workflow(node, record))
+
+
+def fails_the_workflow(node: Node, record: StepStatus) -> bool:
+    tolerated = node.step.optional and record.reason != Reason.CHECKPOINT_LOST
+    return record.phase in (Phase.FAILED, Phase.CANCELLED) and not tolerated
+
+
+def _reason_to_skip(node: Node, results: Results) -> tuple[Reason, str] | None:
+    missing = [name for name in node.joins if results.records[name].phase is not Phase.SUCCEEDED]
+    if missing and node.join == "All":
+        return Reason.JOIN_NOT_MET, f"step {quote(missing[0])} did not succeed"
+    if missing and node.join == "Any" and len(missing) == len(node.joins):
+        return Reason.JOIN_NOT_MET, "none of the steps before it succeeded"
+    holds = results.evaluate(node.when) if node.when else True
+    if not isinstance(holds, bool):
+        raise Fault(Reason.EXPRESSION_ERROR, f"when gives {kind_of(holds)}; it must give true or false")
+    return None if holds else (Reason.CONDITION_FALSE, "when is false")
+
+
+def _skipped(context: Context, record: StepStatus, basis: str, reason: Reason, message: str) -> StepState:
+    if obsolete := context.group(record.name).live:
+        return StepState(task_step.being_replaced(record), tuple(map(children.supersede, obsolete)))
+    empty = StepStatus(name=record.name, ledger=ledger.emptied(record.ledger), basis=basis)
+    return StepState(empty.but(phase=Phase.SKIPPED, reason=reason, message=message))
+
+
+def without_output(records: Records, lost: OutputLost) -> Records:
+    """The step whose output was lost is the one that fails, so that resuming runs it again."""
+    record = records[lost.step]
+    message = "its Task was deleted while its output was still needed; raise spec.resumes to run it again"
+    failed = record.but(phase=Phase.FAILED, reason=Reason.CHECKPOINT_LOST, message=message, task=None)
+    return {**records, lost.step: failed.but(ledger=ledger.lose(record.ledger, lost.indexes))}

@@ -1,0 +1,116 @@
+"""The Tasks of one step or compensation, seen as one: its status, and the Tasks it still wants."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+from reeve.api import names
+from reeve.api.data import Object
+from reeve.api.kinds import Kind
+from reeve.api.meta import Meta
+from reeve.api.status import Phase, Reason
+from reeve.api.task import Call, Task, Work
+from reeve.api.text import clip
+from reeve.api.workflow_status import Items, WorkStatus
+from reeve.engine.workflow import children
+from reeve.engine.workflow.children import Group
+from reeve.engine.workflow.identity import Plan
+from reeve.engine.workflow.ledger import Tally
+
+W = TypeVar("W", bound=WorkStatus)
+LOST = "its Task was deleted before its result was recorded; raise spec.resumes to run it again"
+
+
+def describe(record: W, tally: Tally, group: Group, *, listed: bool, ended: bool) -> W:
+    counts = {"running": len(tally.running), "succeeded": len(tally.succeeded), "failed": len(tally.failed)}
+    was_failing = bool(record.ledger.failed)
+    record = record.but(ledger=tally.ledger, items=Items(total=tally.ledger.size, **counts) if listed else None)
+    if tally.failed:
+        record = _with_failure(record, min(tally.failed), group, known=was_failing)
+        stopped = record.reason == Reason.CANCELLED
+        return record.but(phase=Phase.RUNNING if not ended else Phase.CANCELLED if stopped else Phase.FAILED)
+    waiting = next(((index, task) for index, task in tally.running.items() if task.status.reason), None)
+    if waiting:
+        record = _telling_of(record, *waiting)
+    else:
+        only = None if listed else group.current.get(0)
+        record = record.but(reason=None, message=None, task=only.metadata.name if only else None)
+    if ended:
+        return record.but(phase=Phase.SUCCEEDED)
+    held_up = waiting and not listed and waiting[1].status.phase
+    return record.but(phase=held_up or (Phase.RUNNING if tally.ledger.created else Phase.PENDING))
+
+
+def _with_failure(record: W, index: int, group: Group, *, known: bool) -> W:
+    task = group.current.get(index) or group.last_deleted.get(index)
+    if known and record.reason == Reason.CHECKPOINT_LOST:
+        return record
+    if task and children.has_failed(task):
+        return _telling_of(record, index, task)
+    if known and record.reason:
+        return record
+    return record.but(reason=Reason.OUTCOME_UNKNOWN, message=_about_item(record, index, LOST), task=None)
+
+
+def _telling_of(record: W, index: int, task: Task) -> W:
+    message = _about_item(record, index, task.status.message or "")
+    return record.but(reason=task.status.reason, message=message, task=task.metadata.name)
+
+
+def _about_item(record: WorkStatus, index: int, message: str) -> str:
+    return clip(f"item {index}: {message}" if record.items else message)
+
+
+@dataclass(frozen=True)
+class Wish:
+    """Tasks that a step or a compensation would start, given room."""
+
+    step: str
+    call: Call
+    plan: Plan
+    tally: Tally
+    group: Group
+    parallelism: int | None
+    compensates: bool = False
+
+    def tasks(self, workflow: Meta, room: int) -> list[Object]:
+        if self.parallelism:
+            room = min(room, self.parallelism - len(self.tally.running))
+        indexes = self.tally.unstarted[: max(room, 0)]
+        if not indexes:
+            return []
+        run = self.tally.ledger.run
+        resolved = (task for task in self.group.live if task.status.workers and children.run_of(task) == run)
+        sibling = next((task.metadata.name for task in resolved), None)
+        return [self._task(workflow, index, sibling) for index in indexes]
+
+    def _task(self, workflow: Meta, index: int, sibling: str | None) -> Object:
+        item, run = self.plan.items[index], self.tally.ledger.run
+        spec = self.call.model_dump(mode="json", include=set(Work.model_fields), exclude_none=True)
+        annotations = {names.WORK: item.work, names.ITEM: str(index), names.RUN: str(run)}
+        annotations |= {names.COMPENSATES: self.step} if self.compensates else {}
+        annotations |= {names.WORKERS_FROM: sibling} if sibling else {}
+        stem = f"undo-{self.step}" if self.compensates else self.step
+        return {
+            **Kind.TASK.header(),
+            "metadata": {
+                "name": names.task_name(workflow.name, stem, item.work, run),
+                "namespace": workflow.namespace,
+                "labels": {
+                    names.WORKFLOW: names.label_value(workflow.name),
+                    names.WORKFLOW_UID: workflow.uid,
+                    names.STEP: self.step,
+                },
+                "annotations": annotations,
+                "ownerReferences": workflow.as_owner(Kind.WORKFLOW),
+            },
+            "spec": spec | {"input": item.input.value} | self._checkpoint(index, item.work),
+        }
+
+    def _checkpoint(self, index: int, work: str) -> Object:
+        """Where the last try at the same work had got to, unless that was a fallback's."""
+        earlier = filter(None, (self.group.current.get(index), self.group.last_deleted.get(index)))
+        last = max((task for task in earlier if children.work_of(task) == work), key=children.run_of, default=None)
+        if last is None or last.status.counters.fallbacks or last.status.phase is Phase.SUCCEEDED:
+            return {}
+        checkpoint = last.status.checkpoint or (None if last.status.attempts else last.spec.checkpoint)
+        return {"checkpoint": checkpoint.value} if checkpoint else {}

@@ -1,0 +1,114 @@
+"""An attempt's Job: one pod, one container, restricted Pod Security."""
+
+from reeve.api import names
+from reeve.api.data import Object
+from reeve.api.kinds import Kind
+from reeve.api.launch import INPUT_FILE, SCRIPT_FILE, TASK_FILE, Launch
+from reeve.api.run import Resources
+from reeve.sandbox import identity
+from reeve.sandbox.settings import SandboxSettings
+
+USER = 65532
+FILES = "/reeve"
+OUTPUT = "/dev/termination-log"
+DEFAULT_REQUESTS = {"cpu": "10m", "memory": "32Mi"}
+DEFAULT_MEMORY_LIMIT = "512Mi"
+
+
+def job(launch: Launch, settings: SandboxSettings) -> Object:
+    annotations = {_annotation(name): text for name, text in launch.files.items()}
+    return identity.manifest(Kind.JOB, launch, launch.task.as_owner(Kind.TASK)) | {
+        "spec": {
+            # The Task decides on every further attempt, and its time-outs keep the pod's logs.
+            "backoffLimit": 0,
+            "podReplacementPolicy": "Failed",
+            "suspend": launch.held,
+            "template": {
+                "metadata": {"labels": identity.labels(launch), "annotations": annotations},
+                "spec": _pod(launch, settings),
+            },
+        }
+    }
+
+
+def _annotation(file: str) -> str:
+    return f"{names.GROUP}/{file}"
+
+
+def _pod(launch: Launch, settings: SandboxSettings) -> Object:
+    files = [
+        {"path": name, "fieldRef": {"fieldPath": f"metadata.annotations['{_annotation(name)}']"}}
+        for name in launch.files
+    ]
+    return {
+        "restartPolicy": "Never",
+        "serviceAccountName": launch.job,
+        "automountServiceAccountToken": launch.worker.run.has_report,
+        "enableServiceLinks": False,
+        "securityContext": {
+            "runAsNonRoot": True,
+            "runAsUser": USER,
+            "runAsGroup": USER,
+            "fsGroup": USER,
+            "seccompProfile": {"type": "RuntimeDefault"},
+        },
+        "containers": [_container(launch, settings)],
+        "volumes": [
+            {"name": "reeve", "downwardAPI": {"items": files}},
+            # In memory and without a sizeLimit: an eviction for disk use leaves no mark, and can pass for success.
+            {"name": "tmp", "emptyDir": {"medium": "Memory"}},
+        ],
+    }
+
+
+def _container(launch: Launch, settings: SandboxSettings) -> Object:
+    run, script = launch.worker.run, f"{FILES}/{SCRIPT_FILE}"
+    command, args = list(run.command or ()), list(launch.args)
+    if run.python is not None:
+        command = ["python3", "-m", "reeve_worker", script]
+    elif run.script is not None:
+        command = [*(command or ["sh"]), script]
+    program = {"command": list(map(_literal, command)), "args": list(map(_literal, args))}
+    return {
+        "name": names.CONTAINER,
+        "image": run.image or settings.python_image,
+        **{key: words for key, words in program.items() if words},
+        "env": [{"name": name, "value": value} for name, value in _environment(launch, settings).items()],
+        "resources": _resources(run.resources or Resources()),
+        "securityContext": {
+            "allowPrivilegeEscalation": False,
+            "readOnlyRootFilesystem": True,
+            "capabilities": {"drop": ["ALL"]},
+        },
+        "terminationMessagePath": OUTPUT,
+        # The other policy would copy logs, and any secret in them, into status.
+        "terminationMessagePolicy": "File",
+        "volumeMounts": [{"name": "reeve", "mountPath": FILES, "readOnly": True}, {"name": "tmp", "mountPath": "/tmp"}],
+    }
+
+
+def _literal(text: str) -> str:
+    """The kubelet would expand $(NAME) and collapse $$."""
+    return text.replace("$", "$$")
+
+
+def _environment(launch: Launch, settings: SandboxSettings) -> dict[str, str]:
+    paths = {"REEVE_INPUT": f"{FILES}/{INPUT_FILE}", "REEVE_TASK": f"{FILES}/{TASK_FILE}", "REEVE_OUTPUT": OUTPUT}
+    plain = {"HOME": "/tmp", **launch.variables, **(launch.worker.run.env or {}), **paths}
+    environment = {name: _literal(value) for name, value in plain.items()}
+    if not launch.worker.run.has_report:
+        return environment
+    # By address, so that reporting needs no DNS. It comes first, where no variable of the user's can change it.
+    host = "[$(KUBERNETES_SERVICE_HOST)]" if settings.ipv6 else "$(KUBERNETES_SERVICE_HOST)"
+    path = Kind.REPORT.path(launch.task.namespace, launch.job, "status")
+    return {"REEVE_REPORT": f"https://{host}:$(KUBERNETES_SERVICE_PORT){path}", **environment}
+
+
+def _resources(given: Resources) -> Object:
+    requests, limits = dict(given.requests or {}), dict(given.limits or {})
+    # Kubernetes makes a lone limit the request too; a default beside it could exceed it.
+    defaults = {name: amount for name, amount in DEFAULT_REQUESTS.items() if name not in limits}
+    return {
+        "requests": defaults | requests,
+        "limits": {"memory": requests.get("memory", DEFAULT_MEMORY_LIMIT)} | limits,
+    }
