@@ -1,0 +1,23 @@
+# Any glibc image with Python 3.11 or newer and venv will do; the CEL library has no musl wheels.
+ARG BASE=python:3.11-slim
+
+FROM ${BASE} AS dependencies
+COPY hack/locks/runtime.txt /tmp/runtime.txt
+RUN python3 -m venv /opt/venv \
+ && /opt/venv/bin/pip install --quiet --no-cache-dir --no-deps --only-binary :all: -r /tmp/runtime.txt \
+ && /opt/venv/bin/pip uninstall --quiet --yes pip setuptools
+
+FROM ${BASE} AS source
+COPY operator /opt/reeve
+# The root file system is read-only at run time, so nothing could be compiled then.
+RUN python3 -m compileall -q /opt/reeve && chmod -R a+rX /opt/reeve
+
+FROM ${BASE}
+COPY --from=dependencies /opt/venv /opt/venv
+COPY --from=source /opt/reeve /opt/reeve
+ENV PYTHONPATH=/opt/reeve PYTHONUNBUFFERED=1
+# Fails the build on a base image that lacks what the CEL library links to.
+RUN /opt/venv/bin/python -c "import reeve.expressions.operations"
+USER 65532:65532
+ENTRYPOINT ["/opt/venv/bin/python", "-m", "reeve.cli.main"]
+CMD ["operator"]

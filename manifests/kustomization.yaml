@@ -1,0 +1,9 @@
+# The operator: kubectl apply -k manifests. It does nothing in a namespace until namespace/ is applied there.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+- ../crds
+- operator.yaml
+- rbac.yaml
+configurations:
+- images.yaml

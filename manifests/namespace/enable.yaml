@@ -1,0 +1,39 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: default
+  labels:
+    reeve.dev/enabled: "true"
+    pod-security.kubernetes.io/enforce: restricted
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: reeve-operator, namespace: default}
+rules:
+# Reads what it reconciles; deletes a Workflow for retention.workflow.
+- {apiGroups: [reeve.dev], resources: [workflows], verbs: [get, list, watch, delete]}
+- {apiGroups: [reeve.dev], resources: [workers], verbs: [get, list, watch]}
+# Makes a Workflow's Tasks; patches them to suspend, cancel or supersede them; deletes them for retention.tasks.
+- {apiGroups: [reeve.dev], resources: [tasks], verbs: [get, list, watch, create, patch, delete]}
+# Status is its only memory.
+- {apiGroups: [reeve.dev], resources: [workflows/status, tasks/status, workers/status], verbs: [update]}
+# One Job an attempt; patches one to release it; deletes one that never started, or that fills a quota.
+- {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch, delete]}
+# Reads results; patches activeDeadlineSeconds, the one way to stop a worker and keep its logs.
+- {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
+# One ServiceAccount an attempt, deleted at its end.
+- {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list, watch, create, delete]}
+# With `reports`: an attempt's mailbox, and the Role and binding that let it write there.
+- {apiGroups: [reeve.dev], resources: [taskreports], verbs: [get, list, watch, create]}
+- {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, create]}
+# Never used by the operator: RBAC lets it hand a worker only a right that it holds itself.
+- {apiGroups: [reeve.dev], resources: [taskreports/status], verbs: [patch]}
+# Tells what happened; lists Events, the only place where a refused pod shows.
+- {apiGroups: [""], resources: [events], verbs: [create, list]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: reeve-operator, namespace: default}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reeve-operator}
+subjects:
+- {kind: ServiceAccount, name: reeve, namespace: reeve-system}

@@ -1,0 +1,71 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: reeve-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: reeve, namespace: reeve-system}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: reeve
+  namespace: reeve-system
+  labels: {app.kubernetes.io/name: reeve}
+spec:
+  replicas: 2 # one works, one stands by
+  selector:
+    matchLabels: {app.kubernetes.io/name: reeve}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: reeve}
+      annotations:
+        reeve.dev/python-image: reeve-python:0.1.0
+    spec:
+      serviceAccountName: reeve
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 15
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+      - maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+        labelSelector:
+          matchLabels: {app.kubernetes.io/name: reeve}
+      containers:
+      - name: operator
+        image: reeve-operator:0.1.0
+        args: [operator, --health-port=8080]
+        env:
+        - name: REEVE_NAMESPACE
+          valueFrom:
+            fieldRef: {fieldPath: metadata.namespace}
+        - name: REEVE_PYTHON_IMAGE
+          valueFrom:
+            fieldRef: {fieldPath: "metadata.annotations['reeve.dev/python-image']"}
+        ports:
+        - {name: health, containerPort: 8080}
+        startupProbe:
+          httpGet: {path: /healthz, port: health}
+          periodSeconds: 1
+          timeoutSeconds: 5
+          failureThreshold: 120
+        livenessProbe:
+          httpGet: {path: /healthz, port: health}
+          periodSeconds: 10
+          timeoutSeconds: 10
+        resources:
+          requests: {cpu: 200m, memory: 192Mi}
+          # Room for both expression helpers to reach their own limit of 512 MiB.
+          limits: {memory: 1536Mi}
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}

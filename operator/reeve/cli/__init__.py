@@ -1,0 +1,1 @@
+"""The `reeve` command, also installed as `kubectl-reeve`."""

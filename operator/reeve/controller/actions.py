@@ -1,0 +1,132 @@
+"""Carries out a decision. Every reply goes into the cache, and every action may safely be repeated."""
+
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+
+from reeve.api import names
+from reeve.api.data import Object
+from reeve.api.kinds import Kind
+from reeve.api.launch import Launch
+from reeve.api.meta import Meta
+from reeve.api.status import Status
+from reeve.controller.cache import PARSERS, Entry
+from reeve.controller.cluster import ApiError, Cluster
+from reeve.controller.namespace import Namespace
+from reeve.engine.decision import Decision, Patch, Refusal, Removal
+from reeve.sandbox import identity
+from reeve.sandbox.job import job
+from reeve.sandbox.settings import SandboxSettings
+
+MALFORMED = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
+# The API server rewrites quantities, and the operator itself releases a suspended Job.
+MAY_DIFFER = ("resources", "suspend")
+
+
+class Refused(Exception):
+    def __init__(self, refusal: Refusal) -> None:
+        self.refusal = refusal
+
+
+@dataclass(frozen=True)
+class Actions:
+    cluster: Cluster
+    settings: SandboxSettings
+    space: Namespace
+
+    async def carry_out(self, kind: Kind, subject: Entry, decision: Decision[Status]) -> None:
+        for patch in decision.patches:
+            await self._patch(patch)
+        for removal in decision.removals:
+            await self._remove(removal)
+        if decision.needs_room:
+            await self._remove_a_finished_job()
+        uid, refusal = subject.metadata.uid, None
+        try:
+            for task in decision.tasks:
+                await self._create(Kind.TASK, task)
+            if decision.launch:
+                await self._launch(decision.launch)
+        except Refused as refused:
+            refusal = refused.refusal
+        if self.space.refusals.pop(uid, None) != refusal:
+            self.space.wake(kind, subject)
+        if refusal:
+            self.space.refusals[uid] = refusal
+
+    async def _launch(self, launch: Launch) -> None:
+        # The account comes first: a Job without one has its pod delayed by many seconds.
+        cached = self.space.cache.get(Kind.ACCOUNT, launch.job)
+        if cached and cached.metadata.owner_uid == launch.task.uid:
+            account = cached.metadata
+        else:
+            account = await self._create(Kind.ACCOUNT, identity.service_account(launch))
+        for kind, body in identity.grants(launch, account):
+            await self._create(kind, body)
+        await self._create(Kind.JOB, job(launch, self.settings))
+
+    async def _create(self, kind: Kind, body: Object) -> Meta:
+        try:
+            stored = await self.cluster.create(kind, body)
+        except ApiError as error:
+            if error.reason == "AlreadyExists":
+                stored = await self._adopt(kind, body)
+            elif error.code in MALFORMED or "request is too large" in error.message:
+                raise Refused(Refusal(error.message, permanent=True)) from None
+            elif error.code == HTTPStatus.FORBIDDEN:
+                raise Refused(Refusal(error.message)) from None
+            else:
+                raise
+        if kind in PARSERS:
+            self.space.cache.put(kind, stored)
+        return Meta.parse(stored)
+
+    async def _adopt(self, kind: Kind, wanted: Object) -> Object:
+        meta = wanted["metadata"]
+        found = await self.cluster.get(kind, meta["namespace"], meta["name"])
+        content = {key: value for key, value in wanted.items() if key != "metadata"}
+        if Meta.parse(found).owner_uid != Meta.parse(wanted).owner_uid or not _contains(found, content):
+            raise Refused(Refusal(f"{kind.title} {meta['name']} exists, and is not the one Reeve made; delete it"))
+        return found
+
+    async def _patch(self, patch: Patch) -> None:
+        try:
+            self.space.cache.put(patch.kind, await self.cluster.patch(patch.kind, patch.target, patch.body))
+        except ApiError as error:
+            if error.code != HTTPStatus.NOT_FOUND:
+                raise
+            # Left to the watch, whose event carries the last state; deciding again now would only repeat the patch.
+
+    async def _remove(self, removal: Removal) -> None:
+        try:
+            answer = await self.cluster.delete(removal.kind, removal.target)
+        except ApiError as error:
+            if error.code not in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):  # a conflict is a namesake
+                raise
+            answer = {}
+        if answer.get("metadata", {}).get("finalizers"):
+            self.space.cache.put(removal.kind, answer)
+        else:
+            self.space.cache.forget(removal.kind, removal.target)
+
+    async def _remove_a_finished_job(self) -> None:
+        """The oldest whose result is on record. Only its logs are lost."""
+        cache = self.space.cache
+
+        def is_spent(meta: Meta) -> bool:
+            task = cache.by_uid(Kind.TASK, meta.labels.get(names.TASK_UID))
+            return task and not any(one.job == meta.name and not one.finished_at for one in task.status.attempts)
+
+        spent = [one.metadata for one in cache.all(Kind.JOB) if not one.metadata.deleting and is_spent(one.metadata)]
+        if spent:
+            await self._remove(Removal(Kind.JOB, min(spent, key=lambda meta: (meta.created_at, meta.name))))
+
+
+def _contains(found: Any, wanted: Any) -> bool:
+    """Whether it is what was asked for, apart from what the API server adds, and drops for being empty."""
+    if isinstance(wanted, dict):
+        members = found if isinstance(found, dict) else {}
+        return all(key in MAY_DIFFER or _contains(members.get(key), value) for key, value in wanted.items())
+    if isinstance(wanted, list) and isinstance(found, list):
+        return len(found) == len(wanted) and all(map(_contains, found, wanted))
+    return bool(found == wanted) or (found is None and not wanted)

@@ -1,0 +1,224 @@
+"""One namespace's objects. The operator's own writes are put here too, so it always sees at least those."""
+
+import logging
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from reeve.api import names
+from reeve.api.data import Object
+from reeve.api.kinds import Kind
+from reeve.api.meta import Meta
+from reeve.api.observed import Job, Plain, Pod
+from reeve.api.report import TaskReport
+from reeve.api.task import Stage, Task
+from reeve.api.worker import Worker
+from reeve.api.workflow import Workflow
+from reeve.engine.task.admission import claim_of
+
+log = logging.getLogger(__name__)
+
+PARSERS: dict[Kind, Callable[[Object], "Entry"]] = {
+    Kind.WORKFLOW: Workflow.parse,
+    Kind.TASK: Task.parse,
+    Kind.WORKER: Worker.parse,
+    Kind.REPORT: TaskReport.parse,
+    Kind.JOB: Job.parse,
+    Kind.POD: Pod.parse,
+    Kind.ACCOUNT: Plain.parse,
+}
+OF_AN_ATTEMPT = (Kind.REPORT, Kind.JOB, Kind.POD, Kind.ACCOUNT)
+# Long enough for any late event or reply to have arrived.
+REMEMBER_SECONDS = 600
+
+# Indexes: (kind, one of these, a value).
+OF_PARENT = "of this Workflow or Task"
+ACTIVE_IN = "may still run, in this Workflow"
+ACTIVE_FOR = "may still run, for this Worker"
+HOLDING = "holds a slot of this Worker"
+WAITING = "waits for a slot of this Worker"
+RESOLVING = "looks for its Worker"
+Index = tuple[Kind, str, str]
+
+
+class Entry(Protocol):
+    @property
+    def metadata(self) -> Meta: ...
+
+
+def parent_uid(kind: Kind, meta: Meta) -> str | None:
+    if kind is Kind.TASK:
+        return meta.owner_uid if meta.owner_uid == meta.labels.get(names.WORKFLOW_UID) else None
+    return meta.labels.get(names.TASK_UID) if kind in OF_AN_ATTEMPT else None
+
+
+def _indexes(kind: Kind, entry: Entry) -> Iterator[Index]:
+    labels = entry.metadata.labels
+    if parent := parent_uid(kind, entry.metadata):
+        yield kind, OF_PARENT, parent
+    if (isinstance(entry, Pod) and entry.may_run) or (isinstance(entry, Job) and not entry.finished):
+        yield kind, ACTIVE_IN, labels.get(names.WORKFLOW_UID, "")
+        yield kind, ACTIVE_FOR, labels.get(names.WORKER, "")
+    if isinstance(entry, Task):
+        if entry.status.stage is Stage.RESOLVE:
+            yield kind, RESOLVING, ""
+        if claim := claim_of(entry):
+            yield kind, HOLDING if claim.holding else WAITING, names.label_value(claim.worker)
+
+
+@dataclass(slots=True)
+class Slot:
+    entry: Entry
+    # The cache's own count of changes when this was first stored.
+    arrived: int
+
+
+@dataclass(slots=True)
+class Grave:
+    kind: Kind
+    parent: str | None
+    at: float
+
+
+class Cache:
+    def __init__(self, on_change: Callable[[Kind, Entry | None, Entry | None], None]) -> None:
+        self._on_change = on_change
+        self._slots: dict[Kind, dict[str, Slot]] = {kind: {} for kind in PARSERS}
+        self._names: dict[str, str] = {}
+        self._indexed: dict[Index, dict[str, Any]] = {}
+        self._graves: OrderedDict[str, Grave] = OrderedDict()
+        self._last_states: dict[tuple[Kind, str | None], dict[str, Any]] = {}
+        self.changes = 0
+
+    def get(self, kind: Kind, name: str) -> Any:
+        slot = self._slots[kind].get(name)
+        return slot.entry if slot else None
+
+    def by_uid(self, kind: Kind, uid: str | None) -> Any:
+        entry = self.get(kind, self._names.get(uid or "", ""))
+        return entry if entry and entry.metadata.uid == uid else None
+
+    def all(self, kind: Kind) -> list[Any]:
+        return [slot.entry for slot in self._slots[kind].values()]
+
+    def find(self, kind: Kind, index: str, value: str) -> tuple[Any, ...]:
+        return tuple(self._indexed.get((kind, index, value), {}).values())
+
+    def gone(self, kind: Kind, parent: str) -> tuple[Any, ...]:
+        """The last known states of a parent's deleted children."""
+        return tuple(self._last_states.get((kind, parent), {}).values())
+
+    def put(self, kind: Kind, body: Object) -> None:
+        meta = Meta.parse(body)
+        slot = self._slots[kind].get(meta.name)
+        buried = meta.uid in self._graves
+        if not buried and slot and slot.entry.metadata.version >= meta.version:
+            return
+        if (entry := self._parse(kind, body)) is None:
+            return
+        if buried:
+            if kind is Kind.POD:
+                self._remember(kind, entry)
+            return
+        if slot and slot.entry.metadata.uid != meta.uid:
+            self.forget(kind, slot.entry.metadata)
+            slot = None
+        old = slot.entry if slot else None
+        entry = entry.after(old) if isinstance(entry, Pod) and isinstance(old, Pod) else entry
+        self.changes += 1
+        self._slots[kind][meta.name] = Slot(entry, slot.arrived if slot else self.changes)
+        self._names[meta.uid] = meta.name
+        self._reindex(kind, old, entry)
+
+    def deleted(self, kind: Kind, body: Object) -> None:
+        """A watch saw it go, and `body` is its last state."""
+        meta = Meta.parse(body)
+        self.forget(kind, meta)
+        if kind in (Kind.TASK, Kind.JOB, Kind.POD) and (entry := self._parse(kind, body)):
+            self._remember(kind, entry)
+
+    def forget(self, kind: Kind, meta: Meta) -> None:
+        """It is gone. The grave keeps a late event or reply from bringing it back."""
+        now = time.monotonic()
+        self._graves.setdefault(meta.uid, Grave(kind, parent_uid(kind, meta), now))
+        while (oldest := next(iter(self._graves.items())))[1].at < now - REMEMBER_SECONDS:
+            del self._graves[oldest[0]]
+            _discard(self._last_states, (oldest[1].kind, oldest[1].parent), oldest[0])
+        old = self.by_uid(kind, meta.uid)
+        if old is None:
+            return
+        del self._slots[kind][meta.name], self._names[meta.uid]
+        # Not a Task: its last cached state would pass for the state in which it was deleted.
+        if kind in (Kind.JOB, Kind.POD):
+            self._remember(kind, old)
+        self._reindex(kind, old, None)
+
+    def sweep(self, kind: Kind, present: set[str], began: int, parent: str | None = None) -> None:
+        """After a list that began at `began` changes: forgets what was here before it, and is not in it."""
+        for entry in self.find(kind, OF_PARENT, parent) if parent else self.all(kind):
+            if entry.metadata.uid not in present and self._slots[kind][entry.metadata.name].arrived <= began:
+                self.forget(kind, entry.metadata)
+
+    def _remember(self, kind: Kind, entry: Entry) -> None:
+        meta = entry.metadata
+        parent = self._graves[meta.uid].parent
+        owner_kind = Kind.WORKFLOW if kind is Kind.TASK else Kind.TASK
+        owner = self.by_uid(owner_kind, parent)
+        if owner is None or (owner.status.closed_at if kind is Kind.TASK else owner.status.phase.ended):
+            return
+        states = self._last_states.setdefault((kind, parent), {})
+        known = states.get(meta.uid)
+        if known is None or known.metadata.version < meta.version:
+            states[meta.uid] = entry.after(known) if isinstance(entry, Pod) and known else entry
+            self._on_change(kind, states[meta.uid], None)
+
+    def _reindex(self, kind: Kind, old: Entry | None, new: Entry | None) -> None:
+        fresh = set(_indexes(kind, new)) if new else set()
+        for index in set(_indexes(kind, old)) - fresh if old else ():
+            _discard(self._indexed, index, old.metadata.name if old else "")
+        for index in fresh:
+            self._indexed.setdefault(index, {})[new.metadata.name if new else ""] = new
+        self._on_change(kind, old, new)
+
+    @staticmethod
+    def _parse(kind: Kind, body: Object) -> Entry | None:
+        try:
+            return PARSERS[kind](body)
+        except Exception as error:  # one bad object must not stop the watch that it shares with others
+            meta = body["metadata"]
+            log.error("cannot read %s %s/%s: %s", kind.title, meta["namespace"], meta["name"], type(error).__name__)
+            return None
+
+
+def _discard(table: dict[Any, dict[str, Any]], key: Any, member: str) -> None:
+    members = table.get(key, {})
+    members.pop(member, None)
+    if not members:
+        table.pop(key, None)
+
+
+class Feed:
+    """A watch's way into the cache."""
+
+    def __init__(self, cache: Cache, kind: Kind, on_listed: Callable[[Kind], None]) -> None:
+        self._cache, self._kind, self._on_listed = cache, kind, on_listed
+        self._present: set[str] | None = None
+        self._began = 0
+
+    def listing(self) -> None:
+        self._present, self._began = set(), self._cache.changes
+
+    def listed(self) -> None:
+        self._cache.sweep(self._kind, self._present or set(), self._began)
+        self._present = None
+        self._on_listed(self._kind)
+
+    def put(self, body: Object) -> None:
+        if self._present is not None:
+            self._present.add(body["metadata"]["uid"])
+        self._cache.put(self._kind, body)
+
+    def deleted(self, body: Object) -> None:
+        self._cache.deleted(self._kind, body)

@@ -1,0 +1,85 @@
+"""The Cluster calls over HTTP. Nothing is retried here: the work queue backs off and decides afresh."""
+
+import json
+from collections.abc import AsyncIterator
+from http import HTTPStatus
+
+import aiohttp
+
+from reeve.api.data import Object, encode
+from reeve.api.kinds import Kind
+from reeve.api.meta import Meta
+from reeve.controller.cluster import ApiError
+from reeve.controller.connection import Connection
+
+PAGE_SIZE = 500
+
+
+class Client:
+    def __init__(self, connection: Connection, timeout: float = 30) -> None:
+        self._connection = connection
+        self._timeout = aiohttp.ClientTimeout(total=timeout, sock_connect=5)
+
+    async def get(self, kind: Kind, namespace: str, name: str) -> Object:
+        return await self._request("GET", kind.path(namespace, name))
+
+    async def list(self, kind: Kind, namespace: str, *, labels: str = "", fields: str = "") -> AsyncIterator[Object]:
+        query = {"labelSelector": labels, "fieldSelector": fields, "limit": str(PAGE_SIZE)}
+        while True:
+            page = await self._request("GET", kind.path(namespace), query=query)
+            for item in page["items"]:
+                yield kind.header() | item
+            query["continue"] = page["metadata"].get("continue")
+            if not query["continue"]:
+                return
+
+    async def create(self, kind: Kind, body: Object) -> Object:
+        return await self._request("POST", kind.path(body["metadata"]["namespace"]), body)
+
+    async def replace(self, kind: Kind, body: Object) -> Object:
+        return await self._request("PUT", kind.path(body["metadata"]["namespace"], body["metadata"]["name"]), body)
+
+    async def replace_status(self, kind: Kind, target: Meta, status: Object) -> Object:
+        metadata = {"name": target.name, "uid": target.uid, "resourceVersion": str(target.version)}
+        body = {**kind.header(), "metadata": metadata, "status": status}
+        return await self._request("PUT", kind.path(target.namespace, target.name, "status"), body)
+
+    async def patch(self, kind: Kind, target: Meta, body: Object) -> Object:
+        # A UID cannot be changed, so naming it makes the patch fail on a namesake.
+        body = body | {"metadata": body.get("metadata", {}) | {"uid": target.uid}}
+        return await self._request("PATCH", kind.path(target.namespace, target.name), body)
+
+    async def delete(self, kind: Kind, target: Meta) -> Object:
+        # A Job's default policy would leave its pod running.
+        options = {"propagationPolicy": "Background", "preconditions": {"uid": target.uid}}
+        return await self._request("DELETE", kind.path(target.namespace, target.name), options)
+
+    async def _request(
+        self, method: str, path: str, body: Object | None = None, query: dict[str, str] | None = None
+    ) -> Object:
+        try:
+            async with self._connection.session.request(
+                method,
+                self._connection.server + path,
+                params={key: value for key, value in (query or {}).items() if value},
+                data=None if body is None else encode(body).encode(),
+                headers={"Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json"},
+                timeout=self._timeout,
+            ) as response:
+                answer = await response.read()
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise ApiError(0, "NoAnswer", f"{method} {path}: {error or type(error).__name__}") from None
+        if response.status >= HTTPStatus.MULTIPLE_CHOICES:
+            raise _error(response, answer)
+        parsed: Object = json.loads(answer)
+        return parsed
+
+
+def _error(response: aiohttp.ClientResponse, answer: bytes) -> ApiError:
+    try:
+        status = dict(json.loads(answer))
+    except (ValueError, TypeError):  # a proxy's page
+        status = {"message": answer[:200].decode(errors="replace")}
+    pause = response.headers.get("Retry-After", "")
+    reason = status.get("reason") or response.reason or ""
+    return ApiError(response.status, reason, status.get("message", ""), int(pause) if pause.isdecimal() else 0)

@@ -1,0 +1,65 @@
+"""One authenticated HTTP session, from the pod's ServiceAccount or a kubeconfig."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+
+import aiohttp
+from kubernetes.aio import config
+from kubernetes.aio.client.configuration import Configuration
+from kubernetes.aio.client.rest import RESTClientObject
+
+
+class NoCluster(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Connection:
+    server: str
+    session: aiohttp.ClientSession
+
+
+def in_a_pod() -> bool:
+    return "KUBERNETES_SERVICE_HOST" in os.environ and "KUBECONFIG" not in os.environ
+
+
+async def _load(kubeconfig: str | None, context: str | None) -> Configuration:
+    loaded = Configuration()
+    try:
+        if in_a_pod() and not (kubeconfig or context):
+            config.load_incluster_config(loaded)
+        else:
+            await config.load_kube_config(kubeconfig, context, loaded, persist_config=False)
+    except (config.ConfigException, OSError) as error:
+        raise NoCluster(
+            f"cannot reach a cluster: {error}; set KUBECONFIG, or pass --kubeconfig and --context"
+        ) from None
+    return loaded
+
+
+@asynccontextmanager
+async def connect(kubeconfig: str | None = None, context: str | None = None) -> AsyncIterator[Connection]:
+    """The client library supplies credentials and TLS. Its typed models are slow and large, so JSON moves raw."""
+    loaded = await _load(kubeconfig, context)
+
+    async def authenticate(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+        nonlocal loaded
+        if bearer := (await loaded.auth_settings()).get("BearerToken"):
+            request.headers["Authorization"] = bearer["value"] or ""
+        request.server_hostname = loaded.tls_server_name
+        response = await send(request)
+        if response.status == HTTPStatus.UNAUTHORIZED:  # the token has expired; the next request gets a new one
+            loaded = await _load(kubeconfig, context)
+        return response
+
+    async with aiohttp.ClientSession(
+        # No limit: every watch holds a connection.
+        connector=aiohttp.TCPConnector(limit=0, ssl=RESTClientObject(loaded).ssl_context),
+        headers={"User-Agent": "reeve"},
+        proxy=loaded.proxy,
+        middlewares=[authenticate],
+    ) as session:
+        yield Connection(loaded.host.rstrip("/"), session)

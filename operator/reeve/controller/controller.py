@@ -1,0 +1,111 @@
+"""The leader's work: follow the enabled namespaces, and reconcile what changes in them."""
+
+import asyncio
+import logging
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from reeve.api import names
+from reeve.api.data import Object
+from reeve.api.kinds import Kind
+from reeve.controller.cache import OF_AN_ATTEMPT, PARSERS
+from reeve.controller.client import Client
+from reeve.controller.connection import Connection
+from reeve.controller.events import Events
+from reeve.controller.namespace import Key, Namespace
+from reeve.controller.queue import WorkQueue
+from reeve.controller.reconciler import Reconciler
+from reeve.controller.watch import SILENCE_SECONDS, Watch
+from reeve.expressions.evaluator import Evaluator
+from reeve.sandbox.settings import SandboxSettings
+
+log = logging.getLogger(__name__)
+
+PASSES_AT_ONCE = 8
+# By then a silent watch has been restarted, and has failed again.
+WATCH_STUCK_SECONDS = SILENCE_SECONDS + 90
+QUEUE_STUCK_SECONDS = 300
+
+
+def clock() -> datetime:
+    """In milliseconds, which is what status stores."""
+    now = datetime.now(UTC)
+    return now.replace(microsecond=now.microsecond // 1000 * 1000)
+
+
+@dataclass(frozen=True)
+class Served:
+    space: Namespace
+    watches: list[Watch]
+    tasks: list[asyncio.Task[None]]
+
+
+class Controller:
+    def __init__(
+        self, connection: Connection, evaluator: Evaluator, settings: SandboxSettings, home: str, selector: str
+    ) -> None:
+        client = Client(connection)
+        self._connection, self._home = connection, home
+        self._queue, self._events, self._group = WorkQueue(), Events(client), asyncio.TaskGroup()
+        self._reconciler = Reconciler(client, evaluator, settings, clock, self._events.add, asyncio.to_thread)
+        self._namespaces = Watch(connection, Kind.NAMESPACE, None, selector, self)
+        self._served: dict[str, Served] = {}
+        self._unconfirmed: set[str] = set()
+
+    async def run(self) -> None:
+        async with self._group as group:
+            group.create_task(self._namespaces.run())
+            group.create_task(self._events.run())
+            for _ in range(PASSES_AT_ONCE):
+                group.create_task(self._queue.work(self._reconcile))
+
+    def problems(self) -> list[str]:
+        watches = [self._namespaces, *(watch for served in self._served.values() for watch in served.watches)]
+        silent = [watch.name for watch in watches if time.monotonic() - watch.heard_at > WATCH_STUCK_SECONDS]
+        stuck = ["the work queue is stuck"] if self._queue.stuck_for() > QUEUE_STUCK_SECONDS else []
+        return [*(f"the watch of {name} is stuck" for name in silent), *stuck]
+
+    async def _reconcile(self, key: Key) -> float | None:
+        served = self._served.get(key.namespace)
+        if served is None or not served.space.is_listed:
+            return None
+        wake_at = await self._reconciler.reconcile(served.space, key)
+        return (wake_at - clock()).total_seconds() if wake_at else None
+
+    # The Sink of the watch on Namespaces.
+
+    def listing(self) -> None:
+        self._unconfirmed = set(self._served)
+
+    def listed(self) -> None:
+        for name in self._unconfirmed:
+            self._leave(name)
+
+    def put(self, body: Object) -> None:
+        name = body["metadata"]["name"]
+        self._unconfirmed.discard(name)
+        if name == self._home:
+            log.warning("not serving namespace %s: a worker must never run beside the operator", name)
+        elif "deletionTimestamp" in body["metadata"]:
+            self._leave(name)
+        elif name not in self._served:
+            self._serve(name)
+
+    def deleted(self, body: Object) -> None:
+        self._leave(body["metadata"]["name"])
+
+    def _serve(self, name: str) -> None:
+        log.info("serving namespace %s", name)
+        space = Namespace(name, self._queue.add, clock)
+        watches = [
+            Watch(self._connection, kind, name, names.TASK_UID if kind in OF_AN_ATTEMPT else "", space.feed(kind))
+            for kind in PARSERS
+        ]
+        self._served[name] = Served(space, watches, [self._group.create_task(watch.run()) for watch in watches])
+
+    def _leave(self, name: str) -> None:
+        if served := self._served.pop(name, None):
+            log.info("no longer serving namespace %s", name)
+            for task in served.tasks:
+                task.cancel()

@@ -1,0 +1,50 @@
+"""Sends Events in the background. They are a courtesy: one that cannot be sent is dropped, and delays nothing."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from datetime import UTC, datetime
+
+from reeve.api.data import Object
+from reeve.api.fields import time_text
+from reeve.api.kinds import Kind
+from reeve.api.meta import Meta
+from reeve.api.text import clip
+from reeve.controller.cluster import ApiError, Cluster
+from reeve.engine.decision import Notice
+
+log = logging.getLogger(__name__)
+
+
+class Events:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._waiting: asyncio.Queue[Object] = asyncio.Queue(maxsize=2000)
+
+    def add(self, kind: Kind, about: Meta, notice: Notice) -> None:
+        log.info("%s %s/%s: %s", kind.title, about.namespace, about.name, notice.reason)
+        now = time_text(datetime.now(UTC).replace(microsecond=0))
+        name = f"{about.name[:200].rstrip('-.')}.{time.time_ns():x}"
+        event = {
+            **Kind.EVENT.header(),
+            "metadata": {"name": name, "namespace": about.namespace},
+            "involvedObject": {**kind.header(), "name": about.name, "namespace": about.namespace, "uid": about.uid},
+            "type": "Warning" if notice.warning else "Normal",
+            "reason": notice.reason,
+            "message": clip(notice.message),
+            "source": {"component": "reeve"},
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+            "count": 1,
+        }
+        with contextlib.suppress(asyncio.QueueFull):
+            self._waiting.put_nowait(event)
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._cluster.create(Kind.EVENT, await self._waiting.get())
+            except ApiError as error:
+                log.debug("dropped an Event: %s", error)
+                await asyncio.sleep(error.retry_after)

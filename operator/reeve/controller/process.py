@@ -1,0 +1,92 @@
+"""The operator's process: stand by, lead, and hand over when told to stop."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import secrets
+import signal
+import socket
+import sys
+from dataclasses import dataclass
+
+from reeve.controller.client import Client
+from reeve.controller.connection import Connection, connect, in_a_pod
+from reeve.controller.controller import Controller
+from reeve.controller.health import serve_health
+from reeve.controller.lease import Lease, LeaseLost
+from reeve.expressions.isolated import Isolated
+from reeve.sandbox.settings import SandboxSettings
+
+log = logging.getLogger(__name__)
+
+# The API server stores JSON up to 10,000 deep. Such an object must be read to be refused, or it would break its watch.
+RECURSION_LIMIT = 11_000
+LEASE_CALL_SECONDS = 4
+
+
+@dataclass(frozen=True)
+class Options:
+    kubeconfig: str | None
+    context: str | None
+    namespace: str
+    lease: str
+    namespace_selector: str
+    python_image: str
+    health_port: int
+
+
+class Process:
+    def __init__(self, options: Options, connection: Connection) -> None:
+        self._options, self._connection = options, connection
+        self._identity = socket.gethostname() if in_a_pod() else f"{socket.gethostname()}-{secrets.token_hex(4)}"
+        self._lease = Lease(Client(connection, LEASE_CALL_SECONDS), options.namespace, options.lease, self._identity)
+        self._controller: Controller | None = None
+
+    async def run(self) -> int:
+        work = asyncio.create_task(self._lead())
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(stop, work.cancel)
+        async with serve_health(None if in_a_pod() else "127.0.0.1", self._options.health_port, self._problems):
+            await asyncio.wait([work])
+        if not work.cancelled():
+            # Another replica may be working by now; starting again is the one sure way to stop everything.
+            log.error("stopping: %s", work.result())
+            return 1
+        await self._lease.release()
+        log.info("stopped")
+        return 0
+
+    def _problems(self) -> list[str]:
+        return self._controller.problems() if self._controller else []
+
+    async def _lead(self) -> str:
+        options = self._options
+        log.info("standing by for the Lease %s/%s as %s", options.namespace, options.lease, self._identity)
+        await self._lease.acquire()
+        log.info("leading")
+        settings = SandboxSettings(options.python_image, ipv6=":" in os.environ.get("KUBERNETES_SERVICE_HOST", ""))
+        with contextlib.closing(Isolated()) as evaluator:
+            self._controller = Controller(
+                self._connection, evaluator, settings, options.namespace, options.namespace_selector
+            )
+            try:
+                async with asyncio.TaskGroup() as group:
+                    group.create_task(self._lease.keep())
+                    group.create_task(self._controller.run())
+            except* LeaseLost as lost:
+                reason = str(lost.exceptions[0])
+        return reason
+
+
+def run(options: Options) -> int:
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    # It logs every failed try; a watch here says once that it fails, and once that it works again.
+    logging.getLogger("kopf").setLevel(logging.CRITICAL)
+
+    async def main() -> int:
+        async with connect(options.kubeconfig, options.context) as connection:
+            return await Process(options, connection).run()
+
+    return asyncio.run(main())

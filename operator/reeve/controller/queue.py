@@ -1,0 +1,110 @@
+"""The work queue: each key waits at most once, runs at most once at a time, and backs off when it fails."""
+
+import asyncio
+import logging
+import random
+import time
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+from http import HTTPStatus
+
+from reeve.api.text import clip, printable
+from reeve.controller.cluster import ApiError
+from reeve.controller.namespace import Key
+
+log = logging.getLogger(__name__)
+
+FIRST_BACKOFF_SECONDS = 0.05
+LONGEST_BACKOFF_SECONDS = 10.0
+# These say only that the cache was behind.
+EXPECTED = (HTTPStatus.CONFLICT, HTTPStatus.NOT_FOUND)
+
+
+def backoff(failures: int, at_least: float = 0) -> float:
+    doubled = min(FIRST_BACKOFF_SECONDS * 2.0 ** min(failures - 1, 20), LONGEST_BACKOFF_SECONDS)
+    return max(doubled, at_least) * random.uniform(1, 1.25)
+
+
+class WorkQueue:
+    def __init__(self) -> None:
+        self._lanes: OrderedDict[tuple[str, str], dict[Key, None]] = OrderedDict()
+        self._available = asyncio.Semaphore(0)
+        self._running: dict[Key, float] = {}
+        self._again: set[Key] = set()
+        self._timers: dict[Key, asyncio.TimerHandle] = {}
+        self._failures: dict[Key, int] = {}
+        self._backing_off: set[Key] = set()
+        self._moved_at = time.monotonic()
+
+    def add(self, key: Key, delay: float = 0) -> None:
+        if key in self._backing_off:
+            return
+        if delay > 0:
+            loop, timer = asyncio.get_running_loop(), self._timers.get(key)
+            if timer is None or timer.when() > loop.time() + delay:
+                self._cancel_timer(key)
+                self._timers[key] = loop.call_later(delay, self._due, key)
+        elif key in self._running:
+            self._again.add(key)
+        else:
+            if not self._lanes:
+                self._moved_at = time.monotonic()
+            lane = self._lanes.setdefault((key.namespace, key.lane), {})
+            if key not in lane:
+                lane[key] = None
+                self._available.release()
+
+    def stuck_for(self) -> float:
+        """Seconds that the oldest pass has run, or that keys have waited with none being taken."""
+        waiting = [self._moved_at] if self._lanes else []
+        return time.monotonic() - min([*self._running.values(), *waiting], default=time.monotonic())
+
+    async def work(self, handle: Callable[[Key], Awaitable[float | None]]) -> None:
+        """`handle` returns the seconds after which it wants the key again."""
+        while True:
+            await self._available.acquire()
+            key = self._take()
+            try:
+                delay = await handle(key)
+            except Exception as error:
+                self._failed(key, error)
+                continue
+            finally:
+                del self._running[key]
+            self._failures.pop(key, None)
+            if key in self._again:
+                self._again.remove(key)
+                self.add(key)
+            elif delay is not None:
+                self.add(key, max(delay, 0.001))
+
+    def _take(self) -> Key:
+        name, lane = self._lanes.popitem(last=False)
+        key = next(iter(lane))
+        del lane[key]
+        if lane:
+            self._lanes[name] = lane
+        self._cancel_timer(key)
+        self._running[key] = self._moved_at = time.monotonic()
+        return key
+
+    def _failed(self, key: Key, error: Exception) -> None:
+        failures = self._failures[key] = self._failures.get(key, 0) + 1
+        subject = f"{key.kind.title} {key.namespace}/{key.name}"
+        if not isinstance(error, ApiError):
+            log.error("%s: unexpected error, try %d", subject, failures, exc_info=error if failures == 1 else None)
+        elif error.code not in EXPECTED or failures > 3:
+            log.warning("%s: try %d: %s", subject, failures, printable(clip(str(error))))
+        self._again.discard(key)
+        self._cancel_timer(key)
+        self.add(key, backoff(failures, error.retry_after if isinstance(error, ApiError) else 0))
+        self._backing_off.add(key)
+
+    def _due(self, key: Key) -> None:
+        del self._timers[key]
+        self._backing_off.discard(key)
+        self.add(key)
+
+    def _cancel_timer(self, key: Key) -> None:
+        if timer := self._timers.pop(key, None):
+            timer.cancel()

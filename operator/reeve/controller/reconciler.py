@@ -1,0 +1,111 @@
+"""One pass over one object: observe, decide, store the status, then act on it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from http import HTTPStatus
+from typing import Any
+
+from reeve.api import names
+from reeve.api.fields import earliest
+from reeve.api.kinds import Kind
+from reeve.api.meta import Meta
+from reeve.api.status import Status
+from reeve.api.workflow_status import WorkflowStatus
+from reeve.controller.actions import Actions
+from reeve.controller.cluster import ApiError, Cluster
+from reeve.controller.namespace import Key, Namespace
+from reeve.engine import worker
+from reeve.engine.decision import Decision, Notice, Unconfirmed
+from reeve.engine.task import decide as task
+from reeve.engine.workflow import decide as workflow
+from reeve.engine.workflow.context import Memo
+from reeve.expressions.evaluator import Evaluator
+from reeve.sandbox.settings import SandboxSettings
+
+Question = Callable[[], Decision[Status]]
+CHILDREN = {Kind.WORKFLOW: (Kind.TASK,), Kind.TASK: (Kind.JOB, Kind.ACCOUNT), Kind.WORKER: ()}
+
+
+@dataclass(frozen=True)
+class Reconciler:
+    cluster: Cluster
+    evaluator: Evaluator
+    settings: SandboxSettings
+    clock: Callable[[], datetime]
+    notify: Callable[[Kind, Meta, Notice], None]
+    # Runs a decision where waiting for the evaluator holds nothing else up.
+    offload: Callable[[Question], Awaitable[Decision[Status]]]
+
+    async def reconcile(self, space: Namespace, key: Key) -> datetime | None:
+        """Returns when to look again. Raises ApiError to be tried again later."""
+        subject = space.cache.get(key.kind, key.name)
+        if subject and subject.metadata.uid in space.doubted:
+            await self._resolve_doubt(space, key.kind, subject.metadata)
+        subject, decision = await self._decide(space, key)
+        if decision is None:
+            return None
+        meta = subject.metadata
+        # Until the pass is through, any write may have landed without the cache knowing.
+        space.doubted[meta.uid] = ()
+        if decision.status != subject.status:
+            space.cache.put(key.kind, await self.cluster.replace_status(key.kind, meta, decision.status.to_json()))
+            for notice in decision.notices:
+                self.notify(key.kind, meta, notice)
+        space.doubted[meta.uid] = CHILDREN[key.kind]
+        await Actions(self.cluster, self.settings, space).carry_out(key.kind, subject, decision)
+        space.doubted.pop(meta.uid, None)
+        if isinstance(decision.status, WorkflowStatus) and decision.status.phase.ended:
+            space.memos.pop(meta.uid, None)
+        return earliest([decision.wake_at, space.admitter.look_again_at(subject) if key.kind is Kind.TASK else None])
+
+    async def _decide(self, space: Namespace, key: Key) -> tuple[Any, Decision[Status] | None]:
+        confirmed: frozenset[Kind] = frozenset()
+        warning = None
+        while (subject := space.cache.get(key.kind, key.name)) and not subject.metadata.deleting:
+            try:
+                return subject, await self.offload(self._question(space, key.kind, subject, confirmed, warning))
+            except Unconfirmed as doubt:
+                if doubt.kind is Kind.EVENT:
+                    warning = await self._latest_warning(space.name, doubt.about)
+                else:
+                    await self._list_children(space, doubt.kind, subject.metadata.uid)
+                confirmed |= {doubt.kind}
+        return None, None
+
+    def _question(
+        self, space: Namespace, kind: Kind, subject: Any, confirmed: frozenset[Kind], warning: str | None
+    ) -> Question:
+        now = self.clock()
+        if kind is Kind.WORKFLOW:
+            memo = space.memos.setdefault(subject.metadata.uid, Memo())
+            return partial(workflow.decide, space.workflow_snapshot(subject, confirmed), now, self.evaluator, memo)
+        if kind is Kind.TASK:
+            return partial(task.decide, space.task_snapshot(subject, confirmed, warning), now, self.evaluator)
+        return partial(worker.decide, subject, now, self.evaluator)
+
+    async def _resolve_doubt(self, space: Namespace, kind: Kind, meta: Meta) -> None:
+        children = space.doubted[meta.uid]
+        try:
+            space.cache.put(kind, await self.cluster.get(kind, meta.namespace, meta.name))
+        except ApiError as error:
+            if error.code != HTTPStatus.NOT_FOUND:
+                raise
+            space.cache.forget(kind, meta)
+        for child in children:
+            await self._list_children(space, child, meta.uid)
+        space.doubted.pop(meta.uid, None)
+
+    async def _list_children(self, space: Namespace, kind: Kind, parent: str) -> None:
+        label = names.WORKFLOW_UID if kind is Kind.TASK else names.TASK_UID
+        began, present = space.cache.changes, set()
+        async for body in self.cluster.list(kind, space.name, labels=f"{label}={parent}"):
+            present.add(body["metadata"]["uid"])
+            space.cache.put(kind, body)
+        space.cache.sweep(kind, present, began, parent)
+
+    async def _latest_warning(self, namespace: str, uid: str | None) -> str | None:
+        found = self.cluster.list(Kind.EVENT, namespace, fields=f"involvedObject.uid={uid},type=Warning")
+        events = [(int(event["metadata"]["resourceVersion"]), event.get("message")) async for event in found]
+        return max(events)[1] if events else None

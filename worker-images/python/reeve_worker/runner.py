@@ -1,0 +1,118 @@
+"""Runs a worker function under the worker contract: files in, output and exit code out."""
+
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable
+
+from reeve_worker import values
+from reeve_worker.errors import PermanentError, ReportError, ValueRefused
+from reeve_worker.task import Send, Task
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+PERMANENT_EXIT = 65
+TERMINATED_EXIT = 128 + signal.SIGTERM
+# Well within the termination message, even when sidecars share it.
+MESSAGE_BYTES = 1500
+Function = Callable[["Any", Task], object]
+
+
+def main(run: Function) -> "NoReturn":
+    """The entry point for an image of your own: `reeve_worker.main(run)`."""
+    code = getattr(run, "__code__", None)
+    sys.exit(execute(lambda: run, code.co_filename if code else ""))
+
+
+def from_file(path: str) -> Function:
+    """Loads it as a real module, which dataclasses, pickle and multiprocessing need."""
+    module = sys.modules["worker"] = type(sys)("worker")
+    module.__file__ = path
+    with open(path, encoding="utf-8") as file:
+        exec(compile(file.read(), path, "exec"), module.__dict__)
+    run: Function | None = getattr(module, "run", None)
+    if not callable(run):
+        raise PermanentError("the source must define run(input, task)")
+    return run
+
+
+def call(run: Function, task_input: object, task: Task) -> str:
+    """The function's output as JSON text."""
+    output = run(task_input, task)
+    if hasattr(output, "__await__"):
+        import asyncio
+
+        output = asyncio.run(output)  # type: ignore[arg-type]
+    return values.encode(output, "the output", values.OUTPUT_BYTES)
+
+
+def execute(load: Callable[[], Function], source: str) -> int:
+    if "REEVE_TASK" not in os.environ:
+        print("reeve: this is not a Reeve attempt; to try a worker, use reeve_worker.testing", file=sys.stderr)
+        return 2
+    # As a container's first process it would otherwise ignore SIGTERM, and be killed only after the grace period.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED_EXIT))
+    send = _mailbox()
+    task = Task(_read("REEVE_TASK"), send)
+    try:
+        output = call(load(), _read("REEVE_INPUT"), task)
+        task.finish(output)
+    except SystemExit as exit_:
+        if exit_.code != TERMINATED_EXIT:
+            _flush(task)
+        if isinstance(exit_.code, str):
+            _write(exit_.code)
+        raise
+    except Exception as error:
+        _write(_explain(error, source).encode(errors="backslashreplace")[:MESSAGE_BYTES].decode(errors="ignore"))
+        if not isinstance(error, ReportError):
+            _flush(task)
+        mistyped = isinstance(error, SyntaxError) and error.filename == source
+        return PERMANENT_EXIT if mistyped or isinstance(error, PermanentError) else 1
+    if send is None:
+        _write(output)
+    return 0
+
+
+def _mailbox() -> Send | None:
+    if "REEVE_REPORT" not in os.environ:
+        return None
+    from reeve_worker.mailbox import Mailbox
+
+    return Mailbox(os.environ["REEVE_REPORT"]).send
+
+
+def _flush(task: Task) -> None:
+    """What a failed attempt spent counts too."""
+    try:
+        task.finish(None)
+    except ReportError as error:
+        print(f"reeve: {error}", file=sys.stderr)
+
+
+def _read(variable: str) -> "Any":
+    with open(os.environ[variable], encoding="utf-8") as file:
+        return json.load(file)
+
+
+def _write(text: str) -> None:
+    with open(os.environ["REEVE_OUTPUT"], "w", encoding="utf-8", errors="backslashreplace") as file:
+        file.write(text)
+
+
+def _explain(error: Exception, source: str) -> str:
+    """line 7: KeyError: 'customer'. The whole traceback goes to the log."""
+    import traceback
+
+    traceback.print_exception(error)
+    if isinstance(error, SyntaxError) and error.filename == source:
+        return f"line {error.lineno}: {type(error).__name__}: {error.msg}"
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == source]
+    said = str(error) if isinstance(error, PermanentError) else f"{type(error).__name__}: {error}".removesuffix(": ")
+    if lines:
+        return f"line {lines[-1]}: {said}"
+    # It is about the output, then; the operator takes the reason from the start of the text.
+    return f"{error.reason}: {said}" if isinstance(error, ValueRefused) else said

@@ -1,0 +1,91 @@
+"""The `task` that a worker function is given."""
+
+import _thread
+import json
+import time
+from collections.abc import Callable, Mapping
+
+from reeve_worker import values
+from reeve_worker.errors import PermanentError
+
+TYPE_CHECKING = False  # importing typing and decimal would slow every worker's start
+if TYPE_CHECKING:
+    from decimal import Decimal
+    from typing import Any
+
+# Takes a change to the report's status, and whether it must be stored before it returns.
+Send = Callable[[dict[str, object], bool], None]
+PROGRESS_SECONDS = 1.0
+
+
+class Task:
+    """Safe to share between threads."""
+
+    def __init__(self, about: "Mapping[str, Any]", send: Send | None) -> None:
+        self.attempt: int = about["attempt"]
+        self.revision: int = about["revision"]
+        self.feedback: list[str] = about["feedback"]
+        self.previous_output: Any = about["previousOutput"]
+        self.idempotency_key: str = about["idempotencyKey"]
+        self.checkpoint: Any = about["checkpoint"]
+        self._send, self._lock = send, _thread.allocate_lock()
+        self._state: dict[str, object] = {}
+        self._tokens, self._cost = 0, "0"
+        self._sent_at = float("-inf")
+
+    def save(self, state: object) -> None:
+        """Stores a checkpoint, with the usage and progress so far. Once this returns, a next attempt gets it."""
+        text = values.encode(state, "the checkpoint", values.CHECKPOINT_BYTES)
+        if self._send is None:
+            raise PermanentError("task.save() needs `reports: true`")
+        with self._lock:
+            self._send(self._state | {"checkpoint": text}, True)
+            self.checkpoint, self._sent_at = json.loads(text), time.monotonic()
+
+    def progress(self, done: int, total: int | None = None) -> None:
+        """Shows how far the work is. Sent at most once a second; never waits for an API server that is down."""
+        progress = {"done": _count(done, "done"), "total": None if total is None else _count(total, "total")}
+        with self._lock:
+            self._state["progress"] = progress
+            if time.monotonic() - self._sent_at >= PROGRESS_SECONDS:
+                self._offer()
+
+    def spend(self, *, tokens: int = 0, cost: "Decimal | str | float" = 0) -> None:
+        """Adds to the attempt's usage. Sent at once if it can be, and in any case with the next save or the end."""
+        with self._lock:
+            self._tokens, self._cost = self._tokens + _count(tokens, "tokens"), _added(self._cost, cost)
+            self._state["usage"] = {"tokens": self._tokens, "cost": self._cost}
+            self._offer()
+
+    def finish(self, output: str | None) -> None:
+        """For the runner: stores all that is unsent, with the output's JSON if the work succeeded."""
+        with self._lock:
+            change = self._state | ({} if output is None else {"output": output})
+            if self._send and change:
+                self._send(change, True)
+
+    def _offer(self) -> None:
+        if self._send:
+            self._send(dict(self._state), False)
+        self._sent_at = time.monotonic()
+
+
+def _count(value: int, name: str) -> int:
+    if isinstance(value, bool) or not isinstance(value, int) or not 0 <= value < 2**63:
+        raise PermanentError(f"{name} must be a whole number, 0 or more, not {value!r}")
+    return value
+
+
+def _added(total: str, cost: "Decimal | str | float") -> str:
+    if cost == 0:
+        return total
+    import decimal
+
+    try:
+        # By way of str, so that 0.1 means 0.1 and not its binary neighbour.
+        amount = decimal.Decimal(str(cost))
+        if 0 <= amount < 10**17 and int(amount.as_tuple().exponent) >= -30:
+            return f"{decimal.Context(prec=60).add(decimal.Decimal(total), amount):f}"
+    except decimal.InvalidOperation:
+        pass
+    raise PermanentError(f'cost must be a decimal number like "0.012", 0 or more, with at most 30 places, not {cost!r}')

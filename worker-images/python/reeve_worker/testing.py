@@ -1,0 +1,56 @@
+"""Runs a worker function in a unit test, with no cluster and with the same checks on what it saves and returns."""
+
+import json
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from reeve_worker.runner import Function, call
+from reeve_worker.task import Task
+
+
+class Interrupted(BaseException):
+    """Stands for the pod being killed, which no `except Exception` would catch either."""
+
+
+@dataclass
+class Attempt:
+    output: Any = None
+    checkpoints: list[Any] = field(default_factory=list)
+    progress: tuple[int, int | None] | None = None
+    tokens: int = 0
+    cost: Decimal = Decimal(0)
+    interrupted: bool = False
+
+
+def run_worker(
+    run: Function,
+    input: Any = None,
+    *,
+    checkpoint: Any = None,
+    attempt: int = 1,
+    idempotency_key: str = "test",
+    interrupt_after_saves: int | None = None,
+) -> Attempt:
+    """The function's exceptions pass through. `interrupt_after_saves` ends it right after that many saves."""
+    result = Attempt()
+
+    def send(change: dict[str, Any], _durable: bool) -> None:
+        if "progress" in change:
+            result.progress = (change["progress"]["done"], change["progress"]["total"])
+        if "usage" in change:
+            result.tokens, result.cost = change["usage"]["tokens"], Decimal(change["usage"]["cost"])
+        if "output" in change:
+            result.output = json.loads(change["output"])
+        if "checkpoint" in change:
+            result.checkpoints.append(json.loads(change["checkpoint"]))
+            if len(result.checkpoints) == interrupt_after_saves:
+                raise Interrupted
+
+    about = {"attempt": attempt, "revision": 0, "feedback": [], "previousOutput": None}
+    task = Task(about | {"idempotencyKey": idempotency_key, "checkpoint": json.loads(json.dumps(checkpoint))}, send)
+    try:
+        task.finish(call(run, json.loads(json.dumps({} if input is None else input)), task))
+    except Interrupted:
+        result.interrupted = True
+    return result
