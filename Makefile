@@ -3,7 +3,7 @@ BIN := .venv/bin
 VENV := .venv/.installed
 IN_CLUSTER := eval "$$(hack/cluster.sh env)" &&
 
-.PHONY: help demo test unit lint format cluster-test bench up down env crds lock
+.PHONY: help demo test unit lint format cluster-test bench chaos simulate up down env crds lock
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-13s %s\n", $$1, $$2}' Makefile
@@ -36,6 +36,12 @@ cluster-test: up ## Run the tests that need the cluster
 
 bench: up ## Time a chain and a fan-out beside what Kubernetes itself costs
 	@$(IN_CLUSTER) python -m hack.bench
+
+chaos: up ## Run 30 workflows while the operator, the API server and pods are killed
+	@$(IN_CLUSTER) python -m tests.support.chaos
+
+simulate: $(VENV) ## Run the fault simulation on 10,000 seeds (no cluster)
+	@$(BIN)/python -m tests.support.simulation 0 10000
 
 up: $(VENV) ## Start the local cluster, build the images, deploy the operator, enable namespace default
 	@hack/cluster.sh up

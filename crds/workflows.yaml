@@ -370,7 +370,7 @@ spec:
                   - message: parallelism applies only with forEach
                     rule: '!has(dyn(self).parallelism) || has(dyn(self).forEach)'
                 maxItems: 500
-                minLength: 1
+                minItems: 1
                 type: array
                 x-kubernetes-list-map-keys:
                 - name

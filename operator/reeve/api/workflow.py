@@ -56,14 +56,10 @@ def _distinct(steps: tuple[Step, ...]) -> tuple[Step, ...]:
     return steps
 
 
-Steps = Annotated[
-    tuple[Step, ...],
-    Field(
-        max_length=limits.STEPS,
-        json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
-    ),
-    AfterValidator(_distinct),
-]
+STEP_LIST = Field(
+    max_length=limits.STEPS, json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]}
+)
+Steps = Annotated[tuple[Step, ...], STEP_LIST, AfterValidator(_distinct)]
 
 
 class Retention(Spec):
@@ -74,7 +70,7 @@ class Retention(Spec):
 
 
 class WorkflowSpec(Spec):
-    steps: Annotated[Steps, Field(min_length=1)]
+    steps: Annotated[tuple[Step, ...], Field(min_length=1), STEP_LIST, AfterValidator(_distinct)]
     """The steps, in any order: each runs once those that it depends on have ended."""
     input: Payload | None = None
     """Data that expressions reach as `input`; default {}. Expressions in it are not evaluated."""

@@ -101,7 +101,7 @@ class Actions:
         try:
             answer = await self.cluster.delete(removal.kind, removal.target)
         except ApiError as error:
-            if error.code not in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):  # a conflict is a namesake
+            if error.code != HTTPStatus.NOT_FOUND:
                 raise
             answer = {}
         if answer.get("metadata", {}).get("finalizers"):

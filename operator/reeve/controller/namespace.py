@@ -65,14 +65,16 @@ class Namespace:
             return
         meta = entry.metadata
         if kind in RECONCILED:
-            self.wake(kind, new)
+            self.wake(kind, entry)  # also when it is gone, which drops its timer
             for table in (self.refusals, self.memos, self.doubted) if new is None else ():
                 table.pop(meta.uid, None)
         if kind is Kind.WORKER:
             for task in self.cache.find(Kind.TASK, RESOLVING, ""):
                 self.wake(Kind.TASK, task)
         elif kind is Kind.TASK:
-            self._task_changed(old, new)
+            # A new Task gets its first status in a moment. Waiting for that saves its Workflow a write.
+            if old or (isinstance(new, Task) and new.status.conditions):
+                self._task_changed(old, new)
         elif task := self.cache.by_uid(Kind.TASK, parent_uid(kind, meta)):
             self.wake(Kind.TASK, task, REPORT_DELAY if kind is Kind.REPORT else 0)
         elif kind in (Kind.JOB, Kind.POD):  # of a Task that was deleted

@@ -98,7 +98,7 @@ def _under_way(
         tasks=tuple(round_.tasks),
         wake_at=earliest(
             [
-                None if status.ending else forward.deadline(context, status),
+                None if status.ending or forward.is_overdue(context, status) else forward.deadline(context, status),
                 context.now + AFTER_A_REFUSAL if refusal else None,
             ]
         ),

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from reeve.api import limits
+from reeve.api import limits, names
 from reeve.api.data import Payload, digest
 from reeve.api.fault import Fault
 from reeve.api.fields import parse_duration
 from reeve.api.status import Phase, Reason
-from reeve.api.task import Task
+from reeve.api.task import Stage, Task
 from reeve.api.text import clip, quote
 from reeve.api.workflow_status import Ending, Ledger, StepStatus, WorkflowStatus
 from reeve.engine.workflow import children
@@ -40,12 +40,13 @@ def survey(context: Context, records: Records) -> States:
 def advance(context: Context, status: WorkflowStatus, earlier: Ending | None) -> tuple[WorkflowStatus, Round]:
     """`earlier` is the ending that an edit has just reopened, if any."""
     records = records_of(context, status)
+    held_back = bool(context.spec.suspend) or is_overdue(context, status)
     while True:
         states = survey(context, records)
         round_ = Round(dict(records))
         dropped = (task for task in context.seen.tasks if children.step_of(task) not in records)
         round_.patches += [children.supersede(task) for task in dropped if not children.is_superseded(task)]
-        schedule(context, round_, states, _may_start(context, states), suspended=bool(context.spec.suspend))
+        schedule(context, round_, states, _may_start(context, states), suspended=held_back)
         try:
             ended = status if round_.busy else _ended(context, status, round_.records, states, earlier)
             break
@@ -84,7 +85,7 @@ def _interruption(context: Context, status: WorkflowStatus) -> Ending | None:
     if context.spec.cancel:
         message = "cancelled; to go on, remove spec.cancel and raise spec.resumes"
         return failed.but(phase=Phase.CANCELLED, reason=Reason.CANCELLED, message=message)
-    if is_overdue(context, status):
+    if is_overdue(context, status) and not _awaits_a_result(context):
         unfinished = sorted({quote(children.step_of(task)) for task in context.unfinished})
         place = f", in step {', '.join(unfinished[:3])}" if unfinished else ""
         message = f"ran longer than {context.spec.timeout}{place}; raise spec.timeout"
@@ -93,6 +94,19 @@ def _interruption(context: Context, status: WorkflowStatus) -> Ending | None:
         fault = too_large("the input and output of all its Tasks together", None, limits.WORKFLOW_BYTES)
         return failed.but(reason=fault.reason, message=fault.message)
     return None
+
+
+def _awaits_a_result(context: Context) -> bool:
+    """After the operator was away, a container may have ended in time with its Task yet to say so."""
+    seen = context.seen
+    with_pod, with_job = (
+        {one.metadata.labels.get(names.TASK_UID) for one in found} for found in (seen.pods, seen.jobs)
+    )
+    return any(
+        task.status.attempts[-1].started_at or task.metadata.uid not in with_job
+        for task in context.unfinished
+        if task.status.stage is Stage.RUN and not task.status.reason and task.metadata.uid not in with_pod
+    )
 
 
 def _stored_size(task: Task) -> int:

@@ -1,0 +1,179 @@
+"""`make chaos`: workflows on the real cluster while the operator, the API server and pods are killed.
+
+Each worker tells a server in the namespace when it starts and when it has done its work. That record, which Reeve
+never sees, is then compared with the Workflows' status.
+"""
+
+import json
+import random
+import sys
+import time
+from collections import Counter, defaultdict
+from datetime import datetime
+
+from reeve.api import names
+from reeve.api.kinds import Kind
+from tests.support import invariants, outages
+from tests.support.cluster import OPERATOR, Refused, Space, eventually, kubectl
+from tests.support.manifests import step, worker, workflow
+
+WORKFLOWS, KILLS, PATIENCE_SECONDS = 30, 10, 600
+WITNESS = """
+import http.server, time
+
+class Witness(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        open("/tmp/record", "a").write(f"{time.time()} {self.path[1:]}\\n")
+        self.send_response(200)
+        self.end_headers()
+
+server = http.server.HTTPServer(("", 8000), Witness, bind_and_activate=False)
+server.request_queue_size = 256
+server.server_bind(), server.server_activate()
+print("holding")
+server.serve_forever()
+"""
+SHELL = """
+tell() { wget -qO /dev/null "http://$INPUT_WITNESS:8000/$1/$REEVE_IDEMPOTENCY_KEY/$REEVE_ATTEMPT" || exit 1; }
+trap 'echo -1 >"$REEVE_OUTPUT"; exit 0' TERM
+tell start; sleep 3 & wait; tell done
+echo $((INPUT_N * 2)) >"$REEVE_OUTPUT"
+"""
+PYTHON = """
+import time, urllib.request
+
+def run(input, task):
+    def tell(what):
+        urllib.request.urlopen(f"http://{input['witness']}:8000/{what}/{task.idempotency_key}/{task.attempt}")
+
+    tell("start")
+    state = task.checkpoint or {"done": 0, "sum": 0}
+    for number in input["numbers"][state["done"]:]:
+        time.sleep(1)
+        state = {"done": state["done"] + 1, "sum": state["sum"] + number}
+        task.save(state)
+    tell("done")
+    return state["sum"]
+"""
+
+
+def flow(number, witness):
+    common = {"retry": {"limit": 5}}
+    return workflow(
+        step("first", worker="double", input={"n": number, "witness": witness}, **common),
+        step(
+            "each",
+            worker="double",
+            forEach=[1, 2],
+            input={"n": "<% steps.first.output + item %>", "witness": witness},
+            **common,
+        ),
+        step("sum", run={"python": PYTHON}, input={"numbers": "<% steps.each.output %>", "witness": witness}, **common),
+        name=f"flow-{number}",
+        output="<% steps.sum.output %>",
+    )
+
+
+def start_witness(space):
+    """A plain pod, so that nothing done to Reeve's own touches it."""
+    confined = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}, "runAsNonRoot": True}
+    container = {
+        "name": "worker",
+        "image": "reeve-python:0.1.0",
+        "command": ["python3", "-c", WITNESS],
+        "securityContext": confined | {"seccompProfile": {"type": "RuntimeDefault"}},
+    }
+    spec = {"containers": [container], "terminationGracePeriodSeconds": 0, "automountServiceAccountToken": False}
+    eventually(lambda: space.all(Kind.ACCOUNT), "the default ServiceAccount")
+    space.apply({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "witness"}, "spec": spec})
+    return space.get(Kind.POD, space.pod_saying("holding"))["status"]["podIP"]
+
+
+def strike_pods(space, rng, count):
+    pods = [pod for pod in space.all(Kind.POD) if names.TASK in pod["metadata"].get("labels", {})]
+    live = [pod for pod in pods if pod["status"]["phase"] in ("Pending", "Running")]
+    struck = 0
+    for pod in rng.sample(live, min(count, len(live))) + rng.sample(pods, min(1, len(pods))):
+        name, blow = pod["metadata"]["name"], rng.choice(["delete", "force", "evict"])
+        try:
+            space.evict(name) if blow == "evict" else space.delete(
+                Kind.POD, name, gracePeriodSeconds=30 * (blow == "delete")
+            )
+            struck += 1
+        except Refused:  # it went meanwhile
+            pass
+    return struck
+
+
+def seconds_to_take_over(stop):
+    old, began = outages.leader(), time.monotonic()
+    stop(old)
+    eventually(lambda: outages.leader() not in (old, "", None), "a new leader")
+    return time.monotonic() - began
+
+
+def run_again(record, tasks):
+    """Starts of a piece of work after an attempt at it had been recorded as its success."""
+    starts = defaultdict(list)
+    for line in record.splitlines():
+        moment, what, work, attempt = line.replace("/", " ").split()
+        starts[work] += [(float(moment), int(attempt))] if what == "start" else []
+    again = 0
+    for task in tasks:
+        status = task["status"]
+        if status["phase"] == "Succeeded":
+            own, last = starts[task["metadata"]["annotations"][names.WORK]], status["attempts"][-1]["number"]
+            recorded_at = datetime.fromisoformat(status["finishedAt"]).timestamp()
+            assert own, "a step succeeded that no worker ran"
+            again += sum(moment > recorded_at or attempt > last for moment, attempt in own)
+            again += len(own) - len({attempt for _, attempt in own})
+    return again + len(tasks) - len({task["metadata"]["annotations"][names.WORK] for task in tasks})
+
+
+def main(seed):
+    rng, struck, takeovers = random.Random(seed), 0, []
+    outages.wait_for_operator()
+    with Space("chaos") as space:
+        witness = start_witness(space)
+        space.apply(worker("double", SHELL))
+        for kill in range(KILLS):
+            space.apply(*(flow(number, witness) for number in range(kill, WORKFLOWS, KILLS)))
+            for _ in range(rng.randint(2, 4)):
+                time.sleep(rng.uniform(0.5, 2))
+                struck += strike_pods(space, rng, 1)
+            if kill == KILLS // 2:
+                print("restarting the API server", flush=True)
+                outages.restart_api_server()
+            outages.wait_for_operator()
+
+            def kill_and_strike(_):
+                nonlocal struck
+                outages.kill_leader()
+                time.sleep(rng.uniform(0, 5))
+                struck += strike_pods(space, rng, 1)
+
+            takeovers.append(seconds_to_take_over(kill_and_strike))
+            print(f"kill {kill + 1} of {KILLS}: a new leader after {takeovers[-1]:.1f} s", flush=True)
+        outages.wait_for_operator()
+        handover = seconds_to_take_over(lambda old: kubectl(*OPERATOR, "delete", "pod", old, "--wait=false"))
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not all(map(invariants.has_finished, found := space.all(Kind.WORKFLOW))) and time.monotonic() < deadline:
+            time.sleep(1)
+        ended = {int(one["metadata"]["name"][5:]): one["status"] for one in found if invariants.has_finished(one)}
+        tasks, record = space.all(Kind.TASK), space.kubectl("exec", "witness", "--", "cat", "/tmp/record")
+    faults = {
+        "stuck workflows": WORKFLOWS - len(ended),
+        "wrong results": sum(status.get("output") != 8 * number + 6 for number, status in ended.items()),
+        "recorded steps run again": run_again(record, tasks),
+    }
+    attempts = Counter(attempt.get("reason") for task in tasks for attempt in task["status"].get("attempts", []))
+    print(f"\n{WORKFLOWS} workflows, {len(tasks)} Tasks, {KILLS} kills, 1 API server restart, {struck} pods struck")
+    print(f"attempts: {json.dumps(attempts)}")
+    print(f"the workers' own record: {record.count('start/')} starts, {record.count('done/')} completions")
+    print(f"new leader after a kill: {min(takeovers):.1f} to {max(takeovers):.1f} s; after SIGTERM: {handover:.1f} s")
+    print(", ".join(f"{count} {fault}" for fault, count in faults.items()))
+    return any(faults.values())
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 0))

@@ -1,0 +1,185 @@
+"""The real cluster, as tests use it: each test gets a namespace of its own, enabled as a user would."""
+
+import json
+import secrets
+import ssl
+import subprocess
+import time
+import urllib.error
+import urllib.parse
+import urllib.request
+from base64 import b64decode
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from reeve.api.kinds import Kind
+from tests.support import invariants
+from tests.support.manifests import ROOT, load
+
+PATIENCE_SECONDS = 180
+KINDS = {kind.title: kind for kind in Kind}
+OPERATOR = ("--namespace", "reeve-system")
+
+
+def command(*words, stdin=None, check=True):
+    done = subprocess.run(words, input=stdin, text=True, capture_output=True, timeout=600, check=False)
+    assert not check or done.returncode == 0, f"{' '.join(map(str, words))}: {done.stderr}"
+    return done
+
+
+def kubectl(*words, stdin=None):
+    return command("kubectl", *words, stdin=stdin).stdout
+
+
+def cluster_script(*words):
+    return command(ROOT / "hack/cluster.sh", *words).stdout
+
+
+def eventually(probe, what="", patience=PATIENCE_SECONDS):
+    """The probe's first true answer. `what` may be a function that describes the state on failure."""
+    deadline = time.monotonic() + patience
+    while not (answer := probe()):
+        assert time.monotonic() < deadline, f"gave up waiting: {what() if callable(what) else what}"
+        time.sleep(0.2)
+    return answer
+
+
+class Refused(Exception):
+    def __init__(self, code, message):
+        super().__init__(f"{code}: {message}")
+        self.code, self.message = code, message
+
+
+@cache
+def _access():
+    config = json.loads(kubectl("config", "view", "--raw", "--minify", "--flatten", "-o", "json"))
+    cluster, user = config["clusters"][0]["cluster"], config["users"][0]["user"]
+    assert urllib.parse.urlsplit(cluster["server"]).hostname == "127.0.0.1", 'run eval "$(make -s env)" first'
+    context = ssl.create_default_context(cadata=b64decode(cluster["certificate-authority-data"]).decode())
+    if "token" not in user:
+        with TemporaryDirectory() as folder:
+            pair = Path(folder, "pair")
+            pair.write_bytes(b64decode(user["client-certificate-data"]) + b64decode(user["client-key-data"]))
+            context.load_cert_chain(pair)
+    return cluster["server"], context, {"Authorization": f"Bearer {user['token']}"} if "token" in user else {}
+
+
+def request(method, path, body=None, *, user=None, content_type="application/json", **query):
+    """Far cheaper than kubectl, which matters to tests that poll."""
+    server, context, headers = _access()
+    headers = headers | {"Content-Type": content_type} | ({"Impersonate-User": user} if user else {})
+    data = body.encode() if isinstance(body, str) else None if body is None else json.dumps(body).encode()
+    call = urllib.request.Request(f"{server}{path}?{urllib.parse.urlencode(query)}", data, headers, method=method)
+    try:
+        with urllib.request.urlopen(call, context=context, timeout=60) as response:
+            return json.load(response)
+    except urllib.error.HTTPError as error:
+        raise Refused(error.code, json.load(error)["message"]) from None
+
+
+class Space:
+    def __init__(self, prefix="test", labels=None):
+        self.name = f"{prefix}-{secrets.token_hex(4)}"
+        for body in load("manifests/namespace/enable.yaml"):
+            if body["kind"] == "Namespace":
+                body["metadata"] |= {"name": self.name, "labels": body["metadata"]["labels"] | (labels or {})}
+                request("POST", Kind.NAMESPACE.path(None), body)
+            else:
+                body["metadata"]["namespace"] = self.name
+                self.create(body)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        request("DELETE", Kind.NAMESPACE.path(None, self.name))
+
+    def kubectl(self, *words, stdin=None):
+        return kubectl("--namespace", self.name, *words, stdin=stdin)
+
+    def path(self, body, *more):
+        prefix = "/api" if body["apiVersion"] == "v1" else "/apis"
+        plural = body["kind"].lower().removesuffix("y") + ("ies" if body["kind"].endswith("y") else "s")
+        return "/".join([prefix, body["apiVersion"], "namespaces", self.name, plural, *more])
+
+    def create(self, body, **options):
+        return request("POST", self.path(body), body, fieldValidation="Strict", **options)
+
+    def apply(self, *bodies):
+        for body in bodies:
+            path = self.path(body, body["metadata"]["name"])
+            options = {"fieldManager": "test", "force": "true", "content_type": "application/apply-patch+yaml"}
+            request("PATCH", path, json.dumps(body, ensure_ascii=False), **options)
+        self.subject = KINDS.get(bodies[-1]["kind"]), bodies[-1]["metadata"]["name"]
+
+    def patch(self, kind, name, body, *subresource, **options):
+        path = kind.path(self.name, name, *subresource)
+        return request("PATCH", path, body, content_type="application/merge-patch+json", **options)
+
+    def edit(self, **spec):
+        self.patch(*self.subject, {"spec": spec})
+
+    def get(self, kind, name):
+        return request("GET", kind.path(self.name, name))
+
+    def all(self, kind, **labels):
+        selector = ",".join(f"reeve.dev/{key}={value}" for key, value in labels.items())
+        return request("GET", kind.path(self.name), labelSelector=selector)["items"]
+
+    def delete(self, kind, name, **options):
+        request("DELETE", kind.path(self.name, name), {"propagationPolicy": "Background"} | options)
+
+    def evict(self, pod):
+        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod}}
+        request("POST", Kind.POD.path(self.name, pod, "eviction"), eviction)
+
+    @property
+    def status(self):
+        """Of the object applied last."""
+        return self.get(*self.subject)["status"]
+
+    def until(self, holds):
+        """Its status, once that satisfies `holds`."""
+        return eventually(lambda: holds(status := self.status) and status, lambda: self.status)
+
+    def finish(self, *bodies, name=None):
+        if bodies:
+            self.apply(*bodies)
+        subject = (self.subject[0], name or self.subject[1])
+        body = eventually(
+            lambda: invariants.has_finished(found := self.get(*subject)) and found, lambda: self.get(*subject)["status"]
+        )
+        invariants.check_status(body["status"])
+        return body["status"]
+
+    def pod(self, state, **labels):
+        """The name of a pod whose worker is waiting, running or terminated, once there is one."""
+
+        def found():
+            for pod in self.all(Kind.POD, **labels):
+                workers = [one for one in pod["status"].get("containerStatuses", []) if one["name"] == "worker"]
+                if workers and state in workers[0]["state"] and "deletionTimestamp" not in pod["metadata"]:
+                    return pod["metadata"]["name"]
+            return None
+
+        return eventually(found, f"a {state} pod")
+
+    def pod_saying(self, text, **labels):
+        def found():
+            pod = self.pod("running", **labels)
+            return pod if text in self.kubectl("logs", pod, "-c", "worker") else None
+
+        return eventually(found, text)
+
+    def release(self, pod):
+        """Lets a worker that runs HOLD go on. It may exit before the command does."""
+        command("kubectl", "--namespace", self.name, "exec", pod, "-c", "worker", "--", "touch", "/tmp/go", check=False)
+
+
+HOLD = "trap 'exit 143' TERM; echo holding; until [ -e /tmp/go ]; do sleep 0.1; done"
+ECHO = 'cat "$REEVE_INPUT" >"$REEVE_OUTPUT"'
+
+
+def say(text):
+    return f"echo '{text}' >\"$REEVE_OUTPUT\""

@@ -1,0 +1,45 @@
+"""Short ways to write the objects that tests apply."""
+
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).parents[2]
+
+
+def manifest(kind, name, spec):
+    return {"apiVersion": "reeve.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec}
+
+
+def workflow(*steps, name="flow", **spec):
+    if "finally_" in spec:
+        spec["finally"] = spec.pop("finally_")
+    return manifest("Workflow", name, {"steps": list(steps), **spec})
+
+
+def task(script=None, name="job", **spec):
+    return manifest("Task", name, ({"run": run(script)} if script else {}) | spec)
+
+
+def worker(name, script=None, **spec):
+    return manifest("Worker", name, ({"run": run(script)} if script else {}) | spec)
+
+
+def run(script, **more):
+    return {"image": "busybox:stable", "script": script, **more}
+
+
+def step(name, script=None, **fields):
+    return {"name": name, **({"run": run(script)} if script else {}), **fields}
+
+
+def steps_of(status):
+    return {record["name"]: record for record in status.get("steps", [])}
+
+
+def phases(status):
+    return {name: record["phase"] for name, record in steps_of(status).items()}
+
+
+def load(path):
+    return [document for document in yaml.safe_load_all((ROOT / path).read_text()) if document]

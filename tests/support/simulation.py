@@ -1,0 +1,253 @@
+"""Random graphs under random faults: python -m tests.support.simulation FIRST_SEED COUNT"""
+
+import copy
+import random
+import sys
+from collections import Counter
+from datetime import timedelta
+
+from reeve.api import names
+from reeve.api.kinds import Kind
+from reeve.controller.cache import PARSERS
+from reeve.controller.cluster import ApiError
+from tests.support.manifests import phases, run, step, worker, workflow
+from tests.support.operator import Crash
+from tests.support.world import World
+
+FAULT_REASONS = {"OutcomeUnknown", "Disrupted", "CheckpointLost", "EditRefused", "Cancelled"}
+CONCURRENCY = 1
+WORKERS = (
+    worker("limited", "sleep 2", concurrency=CONCURRENCY),
+    worker("once", "sleep 2; trap", atMostOnce=True),
+    worker("spare", "sleep 1"),
+)
+
+
+def random_step(rng, name, earlier):
+    def sometimes(chance, **fields):
+        return fields if rng.random() < chance else {}
+
+    read = rng.sample(earlier, rng.randint(0, min(2, len(earlier))))
+    given = {"n": 0, "salt": "<% input.salt %>" if rng.random() < 0.3 else 0}
+    given |= {other: f"<% steps.{other}.output %>" for other in read}
+    program = rng.choices(
+        [
+            {"run": run("sleep 1")},
+            {"run": run("sleep 3; trap; save; spend", reports=True)},
+            {"run": run("flaky 2"), "retry": {"limit": 2}},
+            {"run": run("fail-on 0"), "fallback": ["spare"]},
+            {"run": run("fail-on 0")},
+            {"worker": "limited"},
+            {"worker": "once"},
+        ],
+        weights=[4, 3, 1, 1, 1, 2, 1],
+    )[0]
+    listed = sometimes(0.3, forEach=[rng.randint(0, 3) for _ in range(rng.randint(0, 3))])
+    return step(
+        name,
+        input=given | ({"n": "<% item %>"} if listed else {}),
+        **program,
+        **listed,
+        **sometimes(0.3 * bool(earlier), needs=rng.sample(earlier, min(1, len(earlier)))),
+        **sometimes(0.15, when="<% input.salt % 2 == 0 %>"),
+        **sometimes(0.3, join=rng.choice(["Any", "Always"])),
+        **sometimes(0.2, optional=True),
+        **sometimes(0.15, compensate={"run": run("sleep 1"), "input": {"undo": "<% output %>"}}),
+    )
+
+
+def random_workflow(rng):
+    step_names = [f"s{index}" for index in range(rng.randint(1, 5))]
+    steps = [random_step(rng, name, step_names[:index]) for index, name in enumerate(step_names)]
+    output = {name: f"<% steps.{name}.output %>" for name in step_names if rng.random() < 0.7}
+    last = {"finally_": [step("last", "sleep 1", input="<% workflow.phase %>")]} if rng.random() < 0.3 else {}
+    return workflow(*steps, input={"salt": 0}, output=output, parallelism=rng.choice([1, 2, 50]), **last)
+
+
+class Simulation:
+    def __init__(self, seed):
+        self.rng = rng = random.Random(seed)
+        self.world, self.manifest = World(), random_workflow(rng)
+        self.faults, self.reasons = Counter(), set()
+        self.recorded, self.deleted = set(), set()
+        self.world.api.observers.append(self._on_write)
+        self.world.node.observers.append(self._on_start)
+        blows = [self._evict, self._delete_pod, self._delete_job, self._delete_task, self._edit, self._cancel]
+        mishaps = [self._relist, self._reorder, self._outage]
+        self.possible = rng.sample(blows, rng.choice([0, 1, 1, 2, 3])) * 2 + mishaps
+        self.crash_rate, self.loss_rate = rng.choice([0, 0.02, 0.2]), rng.choice([0, 0.05, 0.2])
+
+    def run(self):
+        world = self.world
+        world.apply(*WORKERS, self.manifest)
+        world.wire.fault = self._on_call
+        for _ in range(self.rng.choice([200, 600, 1500])):
+            self._move()
+            if world.status.get("finishedAt") and self.rng.random() < 0.02:
+                break
+        world.wire.fault = lambda moment: None
+        self._finish_and_compare()
+        if world.status["phase"] != "Succeeded" and self.rng.random() < 0.5:
+            self._resume()
+        world.wait(600)
+        assert not world.node.running, "a container was left running"
+        assert not world.api.all(Kind.ACCOUNT), "a ServiceAccount outlived its attempt"
+        assert not world.operator.due, "the operator polls"
+        return self
+
+    def _move(self):
+        world, rng = self.world, self.rng
+        keys, kinds, choice = world.operator.runnable(), world.operator.undelivered(), rng.random()
+        if choice < 0.02:
+            fault = rng.choice(self.possible)
+            self.faults[fault.__name__.lstrip("_")] += fault() is not False
+        elif choice < 0.6 and keys:
+            world.step_operator(rng.choice(keys))
+        elif choice < 0.9 and kinds:
+            world.operator.deliver(rng.choice(kinds))
+        elif choice > 0.9 or not (keys or kinds):
+            world.tick_cluster()
+            if rng.random() < 0.4:
+                world.api.now += timedelta(milliseconds=rng.choice([100, 400, 1000]))
+
+    def _finish_and_compare(self):
+        self.world.wait(0)
+        uncancelled = self.manifest | {"spec": self.manifest["spec"] | {"cancel": False}}
+        status, clean = self.world.finish(), World().finish(*WORKERS, uncancelled)
+        # A workflow that has been compensated, or has ended and is cancelled, takes no more edits.
+        closed = self.faults["cancel"] or any("compensation" in record for record in status["steps"])
+        edited_too_late = self.faults["edit"] and closed and status["resumes"] == 0
+        if not (self.reasons & FAULT_REASONS or edited_too_late):
+            assert (status["phase"], status.get("output")) == (clean["phase"], clean.get("output")), "another result"
+            assert status["phase"] != "Succeeded" or phases(status) == phases(clean), "other steps ran"
+        assert "half done" not in str(status.get("output")), "a stopped worker's output was used"
+
+    def _resume(self):
+        """With the faults over, resuming must reach the result that a clean run has."""
+        self.faults["resume"] += 1
+        self.recorded -= self.deleted
+        self.reasons = set()
+        spec = self.manifest["spec"]
+        # An optional forEach keeps the failures that it succeeded with, and a lost output cannot be undone.
+        keeps_failures = any(one.get("optional") and "forEach" in one for one in spec["steps"])
+        self.reasons |= {"Cancelled"} if keeps_failures else set()
+        spec.pop("cancel", None)
+        spec["resumes"] = 1
+        self.world.apply(self.manifest)
+        self._finish_and_compare()
+
+    def _on_write(self, kind, event, old, new):
+        status, annotations = new.get("status", {}), new["metadata"].get("annotations", {})
+        if kind is Kind.WORKFLOW and status:
+            works = [work for record in status["steps"] for work in (record, record.get("compensation", {}))]
+            self.reasons |= {source.get("reason") for source in (status, *works)}
+        if kind is not Kind.TASK:
+            return
+        work = annotations[names.WORK]
+        if names.SUPERSEDED in annotations:
+            assert self.faults["edit"] or self.faults["resume"], "work was superseded with no edit"
+            if names.SUPERSEDED not in old["metadata"]["annotations"]:
+                self.recorded.discard(work)
+        elif event == "DELETED":
+            self.deleted.add(work)
+        elif status.get("phase") == "Succeeded":
+            self.recorded.add(work)
+        elif status.get("phase") == "Failed":
+            self.reasons.add(status["reason"])
+
+    def _on_start(self, started):
+        node = self.world.node
+        assert started.key not in self.recorded - (self.deleted if self.faults["edit"] else set()), "ran again"
+        assert all(other.key != started.key or other.stopped for other in node.running), "two Tasks do the same work"
+        same_task = [other for other in node.runs if other.labels[names.TASK] == started.labels[names.TASK]]
+        assert all(other.ended for other in same_task), "two attempts of a Task overlap"
+        name = started.labels.get(names.WORKER)
+        assert name != "once" or not same_task, "an atMostOnce Worker started twice"
+        peers = [other for other in node.running if other.labels.get(names.WORKER) == name and not other.stopped]
+        assert name != "limited" or len(peers) < CONCURRENCY, "concurrency was exceeded"
+
+    def _on_call(self, moment):
+        if self.rng.random() < self.crash_rate / 2:
+            self.faults["crash"] += 1
+            raise Crash
+        if self.rng.random() < self.loss_rate / 2:
+            self.faults["lost reply" if moment == "after" else "refused call"] += 1
+            raise ApiError(0 if moment == "after" else self.rng.choice([409, 429, 500]), "Fault", "planted")
+
+    def _strike(self, kind, blow):
+        if not (found := list(self.world.api.objects[kind])):
+            return False
+        return blow(self.rng.choice(found[-3:]))
+
+    def _evict(self):
+        return self._strike(Kind.POD, self.world.node.evict)
+
+    def _delete_pod(self):
+        grace = self.rng.choice([0, 30])
+        return self._strike(Kind.POD, lambda name: self.world.api.delete(Kind.POD, name, grace=grace))
+
+    def _delete_job(self):
+        return self._strike(Kind.JOB, lambda name: self.world.api.delete(Kind.JOB, name))
+
+    def _delete_task(self):
+        return self._strike(Kind.TASK, lambda name: self.world.api.delete(Kind.TASK, name))
+
+    def _relist(self):
+        self.world.operator.relist(self.rng.choice(list(PARSERS)))
+
+    def _reorder(self):
+        if not (kinds := self.world.operator.undelivered()):
+            return False
+        kind = self.rng.choice(kinds)
+        return self.world.operator.deliver(kind, self.rng.randrange(len(self.world.api.events[kind])))
+
+    def _outage(self):
+        self.world.stop_operator()
+        self.world.wait(self.rng.choice([1, 5]))
+        if self.rng.random() < 0.5:
+            self.rng.choice([fault for fault in self.possible if fault.__name__.startswith("_delete")] or [list])()
+        self.world.start_operator()
+
+    def _cancel(self):
+        if self.rng.random() < 0.7:  # or few runs would get far
+            return False
+        self.manifest["spec"]["cancel"] = True
+        return self.world.apply(self.manifest)
+
+    def _edit(self):
+        self.manifest, rng = copy.deepcopy(self.manifest), self.rng
+        spec = self.manifest["spec"]
+        target, change = rng.choice(spec["steps"]), rng.choice(["input", "step", "list", "add", "remove", "timeout"])
+        if change == "input":
+            spec["input"]["salt"] += 1
+        elif change == "step":
+            target["input"]["salt"] = rng.randrange(1000)
+        elif change == "list" and "forEach" in target:
+            target["forEach"] = rng.sample([*target["forEach"], rng.randint(0, 3)], len(target["forEach"]) + 1)[:3]
+        elif change == "add":
+            name = f"s{len(spec['steps'])}"
+            spec["steps"].append(random_step(rng, name, [one["name"] for one in spec["steps"]]))
+        elif change == "remove" and len(spec["steps"]) > 1:
+            spec["output"].pop(spec["steps"].pop()["name"], None)
+        else:
+            target["timeout"] = f"{rng.randint(1, 9)}h"
+        self.world.apply(self.manifest)
+
+
+def main(first, count):
+    faults, endings, failed = Counter(), Counter(), []
+    for seed in range(first, first + count):
+        try:
+            simulation = Simulation(seed).run()
+        except Exception as error:
+            failed.append(seed)
+            print(f"seed {seed}: {type(error).__name__}: {str(error)[:200]}", flush=True)
+            continue
+        faults += simulation.faults
+        endings[simulation.world.status.get("reason", "Succeeded")] += 1
+    print(f"faults: {dict(faults)}\nendings: {dict(endings)}\n{count - len(failed)} seeds held, {len(failed)} did not")
+    return bool(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))

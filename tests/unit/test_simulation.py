@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+import pytest
+
+from reeve.controller.admitter import Admitter
+from reeve.controller.cluster import ApiError
+from reeve.engine.task import outcome, stopping
+from reeve.engine.workflow import ledger
+from tests.support.manifests import run, step, worker, workflow
+from tests.support.operator import Crash
+from tests.support.simulation import Simulation
+from tests.support.world import World
+
+SEEDS = range(150)
+SAGA = (
+    worker("once", "sleep 1", atMostOnce=True, concurrency=1),
+    workflow(
+        step("a", worker="once", forEach=[1, 2], compensate={"run": run("sleep 1")}),
+        step("b", run=run("save; spend; flaky 9", reports=True), retry={"limit": 1}, input="<% steps.a.output %>"),
+        finally_=[step("c", "sleep 1")],
+    ),
+)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_invariants_hold_under_random_faults(seed):
+    assert Simulation(seed).run().world.status["finishedAt"]
+
+
+@pytest.mark.parametrize("fault", [Crash(), ApiError(0, "NoAnswer", "lost")], ids=["crash", "lost reply"])
+def test_a_fault_before_or_after_any_one_write_changes_nothing(fault):
+    def story(strike_at):
+        world, moments = World(), iter(range(10**6))
+
+        def strike(moment):
+            if next(moments) == strike_at:
+                raise fault
+
+        world.wire.fault = strike
+        status = world.finish(*SAGA)
+        return len(world.wire.writes), (status["message"], status["usage"], sorted(world.ran))
+
+    writes, clean = story(None)
+    assert clean[2] == ["a", "a", "a", "a", "b", "b", "c"]
+    assert [moment for moment in range(2 * writes) if story(moment)[1] != clean] == []
+
+
+def forgetting_what_was_created(count):
+    return lambda record, group, seen: count(record.but(created="", succeeded=""), replace(group, deleted=[]), seen)
+
+
+@pytest.mark.parametrize(
+    ("target", "name", "bug", "caught_by"),
+    [
+        (ledger, "count", forgetting_what_was_created(ledger.count), "ran again"),
+        (outcome, "ended_before", lambda pod, moment: pod.exit is not None, "stopped worker's output|another result"),
+        (stopping, "AFTERLIFE", stopping.AFTERLIFE * 0, "two attempts of a Task overlap"),
+        (Admitter, "request", lambda self, task: True, "concurrency was exceeded"),
+    ],
+    ids=["a deleted Task is made again", "exit 0 is always success", "no wait for a force-deleted pod", "no admitter"],
+)
+def test_the_simulation_catches_a_planted_bug(monkeypatch, target, name, bug, caught_by):
+    monkeypatch.setattr(target, name, bug)
+    with pytest.raises(AssertionError, match=caught_by):
+        all(Simulation(seed).run() for seed in SEEDS)
