@@ -9,7 +9,8 @@ LOOK = """
 can() { "$@" 2>/dev/null && echo true || echo false; }
 cat >"$REEVE_OUTPUT" <<END
 {"id": "$(id -u):$(id -g)", "token": $(can test -e /var/run/secrets/kubernetes.io), "writesTmp": $(can touch /tmp/x),
- "rootIsWritable": $(can grep -q '^[^ ]* / [^ ]* rw' /proc/mounts), "tmp": "$(awk '$2 == "/tmp" {print $3}' /proc/mounts)",
+ "rootIsWritable": $(can grep -q '^[^ ]* / [^ ]* rw' /proc/mounts),
+ "tmp": "$(awk '$2 == "/tmp" {print $3}' /proc/mounts)",
  "status": "$(echo $(grep -E '^(CapBnd|NoNewPrivs|Seccomp):' /proc/self/status))", "task": $(cat "$REEVE_TASK")}
 END
 """

@@ -110,7 +110,7 @@ class Cache:
         """The last known states of a parent's deleted children."""
         return tuple(self._last_states.get((kind, parent), {}).values())
 
-    def put(self, kind: Kind, body: Object) -> None:
+    def put(self, kind: Kind, body: Object, *, quietly: bool = False) -> None:
         meta = Meta.parse(body)
         slot = self._slots[kind].get(meta.name)
         buried = meta.uid in self._graves
@@ -131,6 +131,8 @@ class Cache:
         self._slots[kind][meta.name] = Slot(entry, slot.arrived if slot else self.changes)
         self._names[meta.uid] = meta.name
         self._reindex(kind, old, entry)
+        if not quietly:
+            self._on_change(kind, old, entry)
 
     def deleted(self, kind: Kind, body: Object) -> None:
         """A watch saw it go, and `body` is its last state."""
@@ -154,6 +156,7 @@ class Cache:
         if kind in (Kind.JOB, Kind.POD):
             self._remember(kind, old)
         self._reindex(kind, old, None)
+        self._on_change(kind, old, None)
 
     def sweep(self, kind: Kind, present: set[str], began: int, parent: str | None = None) -> None:
         """After a list that began at `began` changes: forgets what was here before it, and is not in it."""
@@ -180,7 +183,6 @@ class Cache:
             _discard(self._indexed, index, old.metadata.name if old else "")
         for index in fresh:
             self._indexed.setdefault(index, {})[new.metadata.name if new else ""] = new
-        self._on_change(kind, old, new)
 
     @staticmethod
     def _parse(kind: Kind, body: Object) -> Entry | None:

@@ -50,7 +50,9 @@ class Reconciler:
         # Until the pass is through, any write may have landed without the cache knowing.
         space.doubted[meta.uid] = ()
         if decision.status != subject.status:
-            space.cache.put(key.kind, await self.cluster.replace_status(key.kind, meta, decision.status.to_json()))
+            stored = await self.cluster.replace_status(key.kind, meta, decision.status.to_json())
+            # The Tasks that it is about to make will wake it soon enough.
+            space.cache.put(key.kind, stored, quietly=bool(decision.tasks))
             for notice in decision.notices:
                 self.notify(key.kind, meta, notice)
         space.doubted[meta.uid] = CHILDREN[key.kind]
