@@ -198,7 +198,7 @@ spec:
                 nullable: true
                 x-kubernetes-preserve-unknown-fields: true
               checkpoint:
-                description: The checkpoint that the first attempt is handed.
+                description: The checkpoint that the first attempt is handed. Only a Workflow sets it, when it resumes a step.
                 x-kubernetes-preserve-unknown-fields: true
               suspend:
                 description: Holds back new attempts.

@@ -43,7 +43,7 @@ spec:
       priority: 1
     schema:
       openAPIV3Schema:
-        description: A named program with its schemas, which steps and Tasks in its namespace can call.
+        description: A named program with its schemas and privileges, which steps and Tasks in its namespace can call.
         properties:
           spec:
             description: The program and its contract.
@@ -140,6 +140,206 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
                 x-kubernetes-preserve-unknown-fields: true
+              access:
+                description: What it is given. Each entry must be listed in the namespace's Role reeve-grants.
+                properties:
+                  secrets:
+                    description: Secrets, as variables or files.
+                    items:
+                      properties:
+                        name:
+                          description: Its name, in the Worker's namespace.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        key:
+                          description: The one key to hand over. Required with `env`; with `mountPath`, the default is all.
+                          maxLength: 253
+                          pattern: ^[-._a-zA-Z0-9]+$
+                          type: string
+                        env:
+                          description: The variable to put the key's value in.
+                          maxLength: 253
+                          type: string
+                        mountPath:
+                          description: The folder in which each key is a file.
+                          maxLength: 1024
+                          pattern: ^/[^:]*$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of env and mountPath
+                        rule: '(has(dyn(self).env) ? 1 : 0) + (has(dyn(self).mountPath) ? 1 : 0) == 1'
+                      - message: env applies only with key
+                        rule: '!has(dyn(self).env) || has(dyn(self).key)'
+                    maxItems: 24
+                    type: array
+                  configMaps:
+                    description: ConfigMaps, as variables or files.
+                    items:
+                      properties:
+                        name:
+                          description: Its name, in the Worker's namespace.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        key:
+                          description: The one key to hand over. Required with `env`; with `mountPath`, the default is all.
+                          maxLength: 253
+                          pattern: ^[-._a-zA-Z0-9]+$
+                          type: string
+                        env:
+                          description: The variable to put the key's value in.
+                          maxLength: 253
+                          type: string
+                        mountPath:
+                          description: The folder in which each key is a file.
+                          maxLength: 1024
+                          pattern: ^/[^:]*$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of env and mountPath
+                        rule: '(has(dyn(self).env) ? 1 : 0) + (has(dyn(self).mountPath) ? 1 : 0) == 1'
+                      - message: env applies only with key
+                        rule: '!has(dyn(self).env) || has(dyn(self).key)'
+                    maxItems: 24
+                    type: array
+                  volumes:
+                    description: Claims to mount.
+                    items:
+                      properties:
+                        claim:
+                          description: A PersistentVolumeClaim in the Worker's namespace.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        mountPath:
+                          description: Where to mount it.
+                          maxLength: 1024
+                          pattern: ^/[^:]*$
+                          type: string
+                        readOnly:
+                          description: Default false.
+                          type: boolean
+                        subPath:
+                          description: Mount only this folder of it.
+                          maxLength: 1024
+                          type: string
+                      required:
+                      - claim
+                      - mountPath
+                      type: object
+                    maxItems: 24
+                    type: array
+                  roles:
+                    description: Existing Roles, bound for each attempt. They bring a token and a way to the API server.
+                    items:
+                      properties:
+                        name:
+                          description: Its name, in the Worker's namespace.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 24
+                    type: array
+                  networks:
+                    description: 'NetworkPolicies, each written by an admin to select the label network.reeve.dev/NAME: "true".'
+                    items:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    maxItems: 24
+                    type: array
+                  imagePullSecrets:
+                    description: Secrets to pull the image with.
+                    items:
+                      properties:
+                        name:
+                          description: Its name, in the Worker's namespace.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 24
+                    type: array
+                  serviceAccountAnnotations:
+                    description: 'For cloud identity: put on each attempt''s ServiceAccount.'
+                    additionalProperties:
+                      type: string
+                    maxProperties: 24
+                    type: object
+                type: object
+              pod:
+                description: Where and how its pods run.
+                properties:
+                  nodeSelector:
+                    description: As on a pod.
+                    additionalProperties:
+                      type: string
+                    maxProperties: 24
+                    type: object
+                  tolerations:
+                    description: As on a pod.
+                    items:
+                      properties:
+                        key:
+                          description: The taint's key; none matches all.
+                          type: string
+                        operator:
+                          description: Exists or Equal (default).
+                          pattern: ^(Exists|Equal)$
+                          type: string
+                        value:
+                          description: The taint's value.
+                          type: string
+                        effect:
+                          description: The taint's effect; none matches all.
+                          pattern: ^(NoSchedule|PreferNoSchedule|NoExecute)$
+                          type: string
+                        tolerationSeconds:
+                          description: For NoExecute, how long the pod may stay.
+                          type: integer
+                      type: object
+                    maxItems: 24
+                    type: array
+                  terminationGracePeriodSeconds:
+                    description: How long a stopped worker has between SIGTERM and SIGKILL. Default 30.
+                    maximum: 86400
+                    minimum: 0
+                    type: integer
+                  runtimeClassName:
+                    description: As on a pod. Needs a grant.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  priorityClassName:
+                    description: As on a pod. Needs a grant.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  labels:
+                    description: Further labels for the pod. Each needs a grant.
+                    additionalProperties:
+                      type: string
+                    maxProperties: 24
+                    type: object
+                  annotations:
+                    description: Further annotations for the pod. Each needs a grant.
+                    additionalProperties:
+                      type: string
+                    maxProperties: 24
+                    type: object
+                type: object
               atMostOnce:
                 description: Never start another attempt after one that may have started, unless a person says so.
                 type: boolean

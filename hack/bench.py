@@ -12,7 +12,6 @@ import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 import yaml
 
@@ -22,8 +21,8 @@ from reeve.api.meta import Meta
 from reeve.controller.client import Client
 from reeve.controller.cluster import ApiError
 from reeve.controller.connection import Connection, connect
+from reeve.install import enable
 
-ENABLE = Path(__file__).parent.parent / "manifests/namespace/enable.yaml"
 RUN = {"image": "busybox:stable", "command": ["true"]}
 PATIENCE_SECONDS = 600
 # For the controllers and the kubelet to finish with the last run's pods.
@@ -105,12 +104,11 @@ def fan_out(width: int) -> Object:
 async def fresh_namespace(connection: Connection) -> AsyncIterator[Bench]:
     bench = Bench(connection, Client(connection), f"bench-{secrets.token_hex(4)}")
     kinds = {kind.title: kind for kind in Kind}
-    namespace, *others = yaml.safe_load_all(await asyncio.to_thread(ENABLE.read_text))
-    namespace["metadata"] |= {"name": bench.namespace, "namespace": ""}
+    namespace, *others = yaml.safe_load_all(enable.manifests(bench.namespace))
+    namespace["metadata"]["namespace"] = ""
     made = Meta.parse(await bench.client.create(Kind.NAMESPACE, namespace))
     try:
         for body in others:
-            body["metadata"]["namespace"] = bench.namespace
             await bench.client.create(kinds[body["kind"]], body)
         # It starts no pod, and shows that the operator has taken up the namespace.
         await workflow(bench, {"steps": [{"name": "none", "run": RUN, "when": False}]}, "warm-up")

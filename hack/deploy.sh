@@ -14,7 +14,12 @@ kubectl apply --server-side --force-conflicts -k manifests >/dev/null
 kubectl -n reeve-system patch deployment reeve --type merge \
   -p "{\"spec\": {\"template\": {\"metadata\": {\"annotations\": {\"reeve.dev/build\": \"$operator\"}}}}}" >/dev/null
 kubectl kustomize crds | kubectl wait --for condition=Established -f - >/dev/null
-kubectl apply --server-side --force-conflicts -k manifests/namespace >/dev/null
+# Grants that were added by hand are left as they are.
+if kubectl get role reeve-grants >/dev/null 2>&1; then
+  kubectl apply --server-side --force-conflicts -f manifests/namespace/operator-role.yaml >/dev/null
+else
+  reeve enable default | kubectl apply --server-side --force-conflicts -f - >/dev/null
+fi
 kubectl -n reeve-system rollout status deployment reeve --timeout 5m >/dev/null
 # shellcheck disable=SC2016
 echo '==> Ready. For kubectl and reeve: eval "$(make -s env)"'

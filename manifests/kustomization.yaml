@@ -3,7 +3,9 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
 - ../crds
+- policies
 - operator.yaml
 - rbac.yaml
+- roles.yaml
 configurations:
 - images.yaml

@@ -19,6 +19,7 @@ metadata: {name: reeve-lease, namespace: reeve-system}
 rules:
 # One replica works at a time. RBAC cannot limit create to a name.
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+# To renew, release and take over that Lease.
 - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [reeve], verbs: [get, update]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -2,4 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-- enable.yaml
+- namespace.yaml
+- grants.yaml
+- network.yaml
+- operator-role.yaml

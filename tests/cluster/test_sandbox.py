@@ -1,10 +1,9 @@
 import pytest
 
 from reeve.api.kinds import Kind
-from tests.support.cluster import HOLD, Refused, Space, command, eventually, request
+from tests.support.cluster import HOLD, OPERATOR_USER, Refused, Space, command, eventually, request
 from tests.support.manifests import run, step, task, workflow
 
-OPERATOR = "system:serviceaccount:reeve-system:reeve"
 LOOK = """
 can() { "$@" 2>/dev/null && echo true || echo false; }
 cat >"$REEVE_OUTPUT" <<END
@@ -75,9 +74,9 @@ def test_deleting_a_workflow_removes_all_that_it_made(space):
 )
 def test_the_operators_rights_end_at_enabled_namespaces(space, path):
     space.finish(task("true", cancel=True))
-    assert request("GET", Kind.JOB.path(space.name), user=OPERATOR)["items"] == []
+    assert request("GET", Kind.JOB.path(space.name), user=OPERATOR_USER)["items"] == []
     with pytest.raises(Refused, match="403"):
-        request("GET", path.format(space.name), user=OPERATOR)
+        request("GET", path.format(space.name), user=OPERATOR_USER)
 
 
 def test_a_namespace_without_the_operators_role_disturbs_no_other_and_recovers(space):

@@ -68,7 +68,9 @@ class ApiServer:
         kind = KINDS[body["kind"]]
         if (old := self.objects[kind].get(body["metadata"]["name"])) is None:
             return self.create(kind, body)
-        return self._store(kind, old, old | {"spec": json.loads(json.dumps(body["spec"]))})
+        return self._store(
+            kind, old, old | json.loads(json.dumps({key: body[key] for key in body if key != "metadata"}))
+        )
 
     def restore(self, bodies):
         for body in bodies:

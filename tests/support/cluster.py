@@ -9,16 +9,22 @@ import urllib.error
 import urllib.parse
 import urllib.request
 from base64 import b64decode
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import yaml
+
+from reeve.api.grants import Grant, Grantable
 from reeve.api.kinds import Kind
+from reeve.install import enable
 from tests.support import invariants
-from tests.support.manifests import ROOT, load
+from tests.support.manifests import ROOT, binding, plain
 
 PATIENCE_SECONDS = 180
 KINDS = {kind.title: kind for kind in Kind}
+OPERATOR_USER = "system:serviceaccount:reeve-system:reeve"
 OPERATOR = ("--namespace", "reeve-system")
 
 
@@ -81,13 +87,32 @@ def request(method, path, body=None, *, user=None, content_type="application/jso
 class Space:
     def __init__(self, prefix="test", labels=None):
         self.name = f"{prefix}-{secrets.token_hex(4)}"
-        for body in load("manifests/namespace/enable.yaml"):
-            if body["kind"] == "Namespace":
-                body["metadata"] |= {"name": self.name, "labels": body["metadata"]["labels"] | (labels or {})}
-                request("POST", Kind.NAMESPACE.path(None), body)
-            else:
-                body["metadata"]["namespace"] = self.name
-                self.create(body)
+        namespace, *others = self._enabling()
+        namespace["metadata"]["labels"] |= labels or {}
+        request("POST", Kind.NAMESPACE.path(None), namespace)
+        self.apply(*others)
+
+    def _enabling(self, *grants):
+        return yaml.safe_load_all(enable.manifests(self.name, grants))
+
+    def grant(self, **names):
+        """Replaces the namespace's grants: grant(secret=["a"]). Returns once the API server acts on them."""
+        grants = [Grant(Grantable[kind.upper()], name) for kind, some in names.items() for name in some]
+        self.apply(*(body for body in self._enabling(*grants) if body["metadata"]["name"] == "reeve-grants"))
+        for kind, name in grants[-1:]:
+            eventually(lambda kind=kind, name=name: self.may(OPERATOR_USER, *kind.value, name), "the grant")
+
+    def may(self, user, verb, group, resource, name=""):
+        resource, _, subresource = resource.partition("/")
+        what = {"verb": verb, "group": group, "resource": resource, "subresource": subresource, "name": name}
+        review = {"spec": {"user": user, "resourceAttributes": what | {"namespace": self.name}}}
+        return request("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", review)["status"]["allowed"]
+
+    def person(self, name, role):
+        """A user with one of the ClusterRoles here."""
+        self.apply(binding(role, "ClusterRole", role, {"kind": "User", "name": name}))
+        eventually(lambda: self.may(name, "get", "reeve.dev", "workers"), "the binding")
+        return name
 
     def __enter__(self):
         return self
@@ -114,8 +139,9 @@ class Space:
         self.subject = KINDS.get(bodies[-1]["kind"]), bodies[-1]["metadata"]["name"]
 
     def patch(self, kind, name, body, *subresource, **options):
+        form = "json" if isinstance(body, list) else "merge"
         path = kind.path(self.name, name, *subresource)
-        return request("PATCH", path, body, content_type="application/merge-patch+json", **options)
+        return request("PATCH", path, body, content_type=f"application/{form}-patch+json", **options)
 
     def edit(self, **spec):
         self.patch(*self.subject, {"spec": spec})
@@ -129,6 +155,25 @@ class Space:
 
     def delete(self, kind, name, **options):
         request("DELETE", kind.path(self.name, name), {"propagationPolicy": "Background"} | options)
+
+    @contextmanager
+    def claim(self, name):
+        """A claim on a folder of the node, since there may be no provisioner."""
+        folder, size = f"/var/lib/{self.name}", {"storage": "1Gi"}
+        shared = {"accessModes": ["ReadWriteOnce"], "storageClassName": ""}
+        cluster_script("enter", "mkdir", "-m", "777", folder)
+        volume = plain("PersistentVolume", self.name, spec=shared | {"capacity": size, "hostPath": {"path": folder}})
+        request("POST", "/api/v1/persistentvolumes", volume)
+        self.apply(
+            plain(
+                "PersistentVolumeClaim", name, spec=shared | {"volumeName": self.name, "resources": {"requests": size}}
+            )
+        )
+        try:
+            yield
+        finally:
+            request("DELETE", f"/api/v1/persistentvolumes/{self.name}")
+            cluster_script("enter", "rm", "-r", folder)
 
     def evict(self, pod):
         eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod}}

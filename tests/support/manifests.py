@@ -11,6 +11,21 @@ def manifest(kind, name, spec):
     return {"apiVersion": "reeve.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec}
 
 
+def plain(kind, name, version="v1", **body):
+    return {"apiVersion": version, "kind": kind, "metadata": {"name": name}, **body}
+
+
+def role(name, *rules):
+    """Each rule is (verbs, group, resources), with the words separated by spaces."""
+    listed = [{"verbs": verbs.split(), "apiGroups": [group], "resources": what.split()} for verbs, group, what in rules]
+    return plain("Role", name, "rbac.authorization.k8s.io/v1", rules=listed)
+
+
+def binding(name, role_kind, role_name, *subjects):
+    reference = {"apiGroup": "rbac.authorization.k8s.io", "kind": role_kind, "name": role_name}
+    return plain("RoleBinding", name, "rbac.authorization.k8s.io/v1", roleRef=reference, subjects=list(subjects))
+
+
 def workflow(*steps, name="flow", **spec):
     if "finally_" in spec:
         spec["finally"] = spec.pop("finally_")

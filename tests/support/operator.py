@@ -3,13 +3,18 @@
 import types
 from datetime import timedelta
 
+from reeve.api.grants import allows
+from reeve.api.kinds import Kind
 from reeve.controller.cache import PARSERS
 from reeve.controller.cluster import ApiError
 from reeve.controller.namespace import Namespace
 from reeve.controller.reconciler import Reconciler
 from reeve.expressions.operations import InProcess
+from reeve.install import shipped
 from reeve.sandbox.settings import SandboxSettings
 from tests.support.api_server import NAMESPACE
+
+OPERATOR_RULES = shipped.objects("namespace", Kind.ROLE)["reeve-operator"]["rules"]
 
 
 class Crash(BaseException):
@@ -26,15 +31,15 @@ class Wire:
     """The Cluster calls. `fault` is asked before and after each write, and may raise."""
 
     def __init__(self, api):
-        self.api, self.writes = api, []
+        self.api, self.writes, self.calls = api, [], set()
         self.fault = lambda moment: None
 
     async def get(self, kind, namespace, name):
-        await pause()
+        await self._authorize("get", kind)
         return self.api.get(kind, name)
 
     async def list(self, kind, namespace, *, labels="", fields=""):
-        await pause()
+        await self._authorize("list", kind)
         key, _, value = labels.partition("=")
         found = [body for body in self.api.all(kind) if not key or body["metadata"]["labels"].get(key) == value]
         await pause()
@@ -53,8 +58,19 @@ class Wire:
     async def delete(self, kind, target):
         return await self._write("delete", kind, target.name, target.uid)
 
-    async def _write(self, verb, kind, *arguments):
+    async def _authorize(self, verb, kind):
+        call = (
+            ("update", kind.group, f"{kind.plural}/status")
+            if verb == "replace_status"
+            else (verb, kind.group, kind.plural)
+        )
+        if call not in self.calls:
+            assert any(allows(rule, *call, "any") for rule in OPERATOR_RULES), f"the operator's Role lacks {call}"
+            self.calls.add(call)
         await pause()
+
+    async def _write(self, verb, kind, *arguments):
+        await self._authorize(verb, kind)
         self.writes.append((verb, kind))
         self.fault("before")
         answer = getattr(self.api, verb)(kind, *arguments)

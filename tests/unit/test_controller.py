@@ -5,7 +5,6 @@ from types import SimpleNamespace
 import aiohttp
 import pytest
 from aiohttp import web
-from aiohttp.test_utils import TestServer as Server
 from aiohttp.test_utils import unused_port
 
 from reeve.api.kinds import Kind
@@ -18,6 +17,7 @@ from reeve.controller.health import serve_health
 from reeve.controller.lease import Lease, LeaseLost, Timing
 from reeve.controller.namespace import Key
 from reeve.sandbox.settings import SandboxSettings
+from tests.support.local_server import against, run
 
 
 def account(name, version, uid=None):
@@ -53,14 +53,6 @@ def test_a_relist_forgets_what_is_gone_but_not_what_was_made_meanwhile():
     cache.put(Kind.ACCOUNT, account("made", 3))
     feed.listed()
     assert cached(cache) == {"listed": 2, "made": 3}
-
-
-def run(scenario):
-    async def bounded():
-        async with asyncio.timeout(60):
-            return await scenario()
-
-    return asyncio.run(bounded())
 
 
 async def handled(work, count, handle=None):
@@ -113,18 +105,6 @@ def test_backoff_doubles_up_to_a_cap_and_honours_retry_after(failures, retry_aft
     assert least <= queue.backoff(failures, retry_after) <= least * 1.25
 
 
-def against(answer, scenario):
-    """Runs the scenario with a connection to a local server."""
-
-    async def main():
-        application = web.Application()
-        application.router.add_route("*", "/{path:.*}", answer)
-        async with Server(application, host="127.0.0.1") as server, aiohttp.ClientSession() as session:
-            return await scenario(Connection(str(server.make_url("")), session))
-
-    return run(main)
-
-
 def test_a_watch_outlives_every_error_and_notices_deletions_in_the_gap(monkeypatch):
     monkeypatch.setattr(watch, "LONGEST_PAUSE_SECONDS", 0.01)
     lists = [[account("a", 1), account("b", 2)], 401, 404, [account("b", 2)], [account("c", 3)]]
@@ -142,7 +122,7 @@ def test_a_watch_outlives_every_error_and_notices_deletions_in_the_gap(monkeypat
     async def scenario(connection):
         cache, states = Cache(lambda *_: None), asyncio.Queue()
         feed = Feed(cache, Kind.ACCOUNT, lambda kind: states.put_nowait(list(cached(cache))))
-        watching = asyncio.create_task(watch.Watch(connection, Kind.ACCOUNT, "n", "ours", feed).run())
+        watching = asyncio.create_task(watch.Watch(connection, Kind.ACCOUNT, "n", feed, labels="ours").run())
         seen = [await states.get() for _ in range(3)]
         watching.cancel()
         return seen

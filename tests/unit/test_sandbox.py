@@ -90,10 +90,10 @@ def test_default_resources_never_contradict_the_given_ones(given, requests, limi
 
 
 def test_only_reports_brings_a_right_and_only_to_the_attempts_own_report():
-    assert identity.grants(decision(run=run("x")).launch, Meta("account")) == []
+    assert identity.rights(decision(run=run("x")).launch, Meta("account")) == []
     launch = decision(run=run("x", reports=True)).launch
     rule = {"apiGroups": ["reeve.dev"], "resources": ["taskreports/status"], "verbs": ["patch"]}
-    assert dict(identity.grants(launch, Meta("account")))[Kind.ROLE]["rules"] == [
+    assert dict(identity.rights(launch, Meta("account")))[Kind.ROLE]["rules"] == [
         rule | {"resourceNames": [launch.job]}
     ]
 

@@ -17,6 +17,17 @@ class Kind(Enum):
     NAMESPACE = ("", "v1", "namespaces", "Namespace")
     ROLE = ("rbac.authorization.k8s.io", "v1", "roles", "Role")
     BINDING = ("rbac.authorization.k8s.io", "v1", "rolebindings", "RoleBinding")
+    CLUSTER_ROLE = ("rbac.authorization.k8s.io", "v1", "clusterroles", "ClusterRole")
+    CLUSTER_BINDING = ("rbac.authorization.k8s.io", "v1", "clusterrolebindings", "ClusterRoleBinding")
+    NETWORK_POLICY = ("networking.k8s.io", "v1", "networkpolicies", "NetworkPolicy")
+    ENDPOINTS = ("discovery.k8s.io", "v1", "endpointslices", "EndpointSlice")
+    POLICY = ("admissionregistration.k8s.io", "v1", "validatingadmissionpolicies", "ValidatingAdmissionPolicy")
+    POLICY_BINDING = (
+        "admissionregistration.k8s.io",
+        "v1",
+        "validatingadmissionpolicybindings",
+        "ValidatingAdmissionPolicyBinding",
+    )
     LEASE = ("coordination.k8s.io", "v1", "leases", "Lease")
 
     def __init__(self, group: str, version: str, plural: str, title: str) -> None:

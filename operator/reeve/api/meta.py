@@ -7,7 +7,7 @@ from datetime import datetime
 
 from reeve.api.data import Object
 from reeve.api.kinds import Kind
-from reeve.api.names import GROUP
+from reeve.api.names import GROUP, WORKFLOW_UID
 
 
 def parse_time(text: str | None) -> datetime | None:
@@ -48,6 +48,11 @@ class Meta:
             labels=_ours(meta.get("labels")),
             annotations=_ours(meta.get("annotations")) if body.get("kind") == Kind.TASK.title else {},
         )
+
+    @property
+    def workflow_uid(self) -> str | None:
+        """Of the Workflow that a Task belongs to. Admission lets only the operator make such a Task."""
+        return self.owner_uid if self.owner_uid == self.labels.get(WORKFLOW_UID) else None
 
     def as_owner(self, kind: Kind) -> list[Object]:
         return [{**kind.header(), "name": self.name, "uid": self.uid, "controller": True}]

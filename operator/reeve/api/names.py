@@ -16,6 +16,9 @@ WORKER = f"{GROUP}/worker"
 WORKFLOW_UID = f"{GROUP}/workflow-uid"
 TASK_UID = f"{GROUP}/task-uid"
 JOB = f"{GROUP}/job"
+# Labels that NetworkPolicies select.
+API_SERVER = f"{GROUP}/api-server"
+NETWORK_PREFIX = f"network.{GROUP}/"
 
 # Annotations on a Workflow's Tasks.
 WORK = f"{GROUP}/work"  # equal on all Tasks that try the same work; also the idempotency key

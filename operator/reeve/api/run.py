@@ -24,16 +24,20 @@ def _quantity(value: Any) -> Any:
     return value
 
 
+def _own_variable(name: str) -> str:
+    if not re.fullmatch(VARIABLE_NAME, name):
+        raise ValueError(f"{quote(name)} is not a variable name; use letters, digits and _")
+    if name.startswith("REEVE_"):
+        raise ValueError(f"{quote(name)} starts with REEVE_, which is reserved; rename it")
+    return name
+
+
 def _own_variables(env: dict[str, str]) -> dict[str, str]:
-    for name in env:
-        if not re.fullmatch(VARIABLE_NAME, name):
-            raise ValueError(f"{quote(name)} is not a variable name; use letters, digits and _")
-        if name.startswith("REEVE_"):
-            raise ValueError(f"{quote(name)} starts with REEVE_, which is reserved; rename it")
-    return env
+    return {_own_variable(name): value for name, value in env.items()}
 
 
 Text = Annotated[str, AfterValidator(_without_nul)]
+VariableName = Annotated[str, Field(max_length=253), AfterValidator(_own_variable)]
 Quantity = Annotated[
     int | str,
     BeforeValidator(_quantity),

@@ -38,6 +38,7 @@ class Reason(StrEnum):
     INVALID_INPUT = "InvalidInput"
     EXPRESSION_ERROR = "ExpressionError"
     WORKER_NOT_FOUND = "WorkerNotFound"
+    ACCESS_DENIED = "AccessDenied"
     CANNOT_START = "CannotStart"
     WORKER_FAILED = "WorkerFailed"
     OUT_OF_MEMORY = "OutOfMemory"
@@ -63,6 +64,10 @@ class Reason(StrEnum):
     CONDITION_FALSE = "ConditionFalse"
     JOIN_NOT_MET = "JoinNotMet"
     NOT_REACHED = "NotReached"
+
+
+# What keeps work from starting, and is worth a warning while it does.
+OBSTACLES = (Reason.WORKER_NOT_FOUND, Reason.ACCESS_DENIED, Reason.CANNOT_START, Reason.QUOTA_EXCEEDED)
 
 
 class Condition(Model):

@@ -59,7 +59,7 @@ class TaskSpec(Work):
     input: Input = None
     """What the worker is handed; default {}. Expressions in it are not evaluated."""
     checkpoint: Payload | None = None
-    """The checkpoint that the first attempt is handed."""
+    """The checkpoint that the first attempt is handed. Only a Workflow sets it, when it resumes a step."""
     suspend: bool | None = None
     """Holds back new attempts."""
     cancel: bool | None = None

@@ -1,9 +1,10 @@
-"""Worker: a named program with its schemas."""
+"""Worker: a named program with its schemas and privileges."""
 
 from typing import Annotated
 
 from pydantic import Field
 
+from reeve.api.access import Access, PodOptions
 from reeve.api.base import Spec
 from reeve.api.fields import Schema
 from reeve.api.resource import Resource
@@ -20,6 +21,10 @@ class WorkerSpec(Spec):
     """JSON Schema for its input. A Task whose input fails it starts no pod."""
     output_schema: Schema | None = None
     """JSON Schema for its output."""
+    access: Access | None = None
+    """What it is given. Each entry must be listed in the namespace's Role reeve-grants."""
+    pod: PodOptions | None = None
+    """Where and how its pods run."""
     at_most_once: bool | None = None
     """Never start another attempt after one that may have started, unless a person says so."""
     concurrency: Annotated[int, Field(ge=1)] | None = None
@@ -27,7 +32,7 @@ class WorkerSpec(Spec):
 
 
 class Worker(Resource):
-    """A named program with its schemas, which steps and Tasks in its namespace can call."""
+    """A named program with its schemas and privileges, which steps and Tasks in its namespace can call."""
 
     spec: WorkerSpec
     """The program and its contract."""

@@ -61,7 +61,7 @@ class Actions:
             account = cached.metadata
         else:
             account = await self._create(Kind.ACCOUNT, identity.service_account(launch))
-        for kind, body in identity.grants(launch, account):
+        for kind, body in identity.rights(launch, account):
             await self._create(kind, body)
         await self._create(Kind.JOB, job(launch, self.settings))
 

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from reeve.api import names
 from reeve.api.data import Object
+from reeve.api.grants import GRANTS_ROLE, Role
 from reeve.api.kinds import Kind
 from reeve.api.meta import Meta
 from reeve.api.observed import Job, Plain, Pod
@@ -28,6 +29,7 @@ PARSERS: dict[Kind, Callable[[Object], "Entry"]] = {
     Kind.JOB: Job.parse,
     Kind.POD: Pod.parse,
     Kind.ACCOUNT: Plain.parse,
+    Kind.ROLE: Role.parse,
 }
 OF_AN_ATTEMPT = (Kind.REPORT, Kind.JOB, Kind.POD, Kind.ACCOUNT)
 # Long enough for any late event or reply to have arrived.
@@ -50,7 +52,7 @@ class Entry(Protocol):
 
 def parent_uid(kind: Kind, meta: Meta) -> str | None:
     if kind is Kind.TASK:
-        return meta.owner_uid if meta.owner_uid == meta.labels.get(names.WORKFLOW_UID) else None
+        return meta.workflow_uid
     return meta.labels.get(names.TASK_UID) if kind in OF_AN_ATTEMPT else None
 
 
@@ -110,8 +112,10 @@ class Cache:
         """The last known states of a parent's deleted children."""
         return tuple(self._last_states.get((kind, parent), {}).values())
 
-    def put(self, kind: Kind, body: Object, *, quietly: bool = False) -> None:
+    def put(self, kind: Kind, body: Object) -> None:
         meta = Meta.parse(body)
+        if kind is Kind.ROLE and meta.name != GRANTS_ROLE:  # an attempt's, which no watch would ever remove
+            return
         slot = self._slots[kind].get(meta.name)
         buried = meta.uid in self._graves
         if not buried and slot and slot.entry.metadata.version >= meta.version:
@@ -131,8 +135,6 @@ class Cache:
         self._slots[kind][meta.name] = Slot(entry, slot.arrived if slot else self.changes)
         self._names[meta.uid] = meta.name
         self._reindex(kind, old, entry)
-        if not quietly:
-            self._on_change(kind, old, entry)
 
     def deleted(self, kind: Kind, body: Object) -> None:
         """A watch saw it go, and `body` is its last state."""
@@ -156,7 +158,6 @@ class Cache:
         if kind in (Kind.JOB, Kind.POD):
             self._remember(kind, old)
         self._reindex(kind, old, None)
-        self._on_change(kind, old, None)
 
     def sweep(self, kind: Kind, present: set[str], began: int, parent: str | None = None) -> None:
         """After a list that began at `began` changes: forgets what was here before it, and is not in it."""
@@ -183,6 +184,7 @@ class Cache:
             _discard(self._indexed, index, old.metadata.name if old else "")
         for index in fresh:
             self._indexed.setdefault(index, {})[new.metadata.name if new else ""] = new
+        self._on_change(kind, old, new)
 
     @staticmethod
     def _parse(kind: Kind, body: Object) -> Entry | None:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from reeve.api import names
 from reeve.api.data import Object
+from reeve.api.grants import GRANTS_ROLE
 from reeve.api.kinds import Kind
 from reeve.controller.cache import OF_AN_ATTEMPT, PARSERS
 from reeve.controller.client import Client
@@ -22,6 +23,8 @@ from reeve.sandbox.settings import SandboxSettings
 
 log = logging.getLogger(__name__)
 
+SELECTORS = {kind: {"labels": names.TASK_UID} for kind in OF_AN_ATTEMPT}
+SELECTORS[Kind.ROLE] = {"fields": f"metadata.name={GRANTS_ROLE}"}
 PASSES_AT_ONCE = 8
 # By then a silent watch has been restarted, and has failed again.
 WATCH_STUCK_SECONDS = SILENCE_SECONDS + 90
@@ -49,7 +52,7 @@ class Controller:
         self._connection, self._home = connection, home
         self._queue, self._events, self._group = WorkQueue(), Events(client), asyncio.TaskGroup()
         self._reconciler = Reconciler(client, evaluator, settings, clock, self._events.add, asyncio.to_thread)
-        self._namespaces = Watch(connection, Kind.NAMESPACE, None, selector, self)
+        self._namespaces = Watch(connection, Kind.NAMESPACE, None, self, labels=selector)
         self._served: dict[str, Served] = {}
         self._unconfirmed: set[str] = set()
 
@@ -98,10 +101,7 @@ class Controller:
     def _serve(self, name: str) -> None:
         log.info("serving namespace %s", name)
         space = Namespace(name, self._queue.add, clock)
-        watches = [
-            Watch(self._connection, kind, name, names.TASK_UID if kind in OF_AN_ATTEMPT else "", space.feed(kind))
-            for kind in PARSERS
-        ]
+        watches = [Watch(self._connection, kind, name, space.feed(kind), **SELECTORS.get(kind, {})) for kind in PARSERS]
         self._served[name] = Served(space, watches, [self._group.create_task(watch.run()) for watch in watches])
 
     def _leave(self, name: str) -> None:

@@ -5,6 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from reeve.api import names
+from reeve.api.data import Object
+from reeve.api.grants import GRANTS_ROLE
 from reeve.api.kinds import Kind
 from reeve.api.task import Task
 from reeve.api.workflow import Workflow
@@ -43,6 +45,11 @@ class Namespace:
     def is_listed(self) -> bool:
         return not self._unlisted
 
+    @property
+    def grants(self) -> tuple[Object, ...]:
+        role = self.cache.get(Kind.ROLE, GRANTS_ROLE)
+        return role.rules if role else ()
+
     def feed(self, kind: Kind) -> Feed:
         return Feed(self.cache, kind, self._listed)
 
@@ -68,13 +75,13 @@ class Namespace:
             self.wake(kind, entry)  # also when it is gone, which drops its timer
             for table in (self.refusals, self.memos, self.doubted) if new is None else ():
                 table.pop(meta.uid, None)
-        if kind is Kind.WORKER:
+        if kind in (Kind.WORKER, Kind.ROLE):
+            for worker in self.cache.all(Kind.WORKER) if kind is Kind.ROLE else ():
+                self.wake(Kind.WORKER, worker)
             for task in self.cache.find(Kind.TASK, RESOLVING, ""):
                 self.wake(Kind.TASK, task)
         elif kind is Kind.TASK:
-            # A new Task gets its first status in a moment. Waiting for that saves its Workflow a write.
-            if old or (isinstance(new, Task) and new.status.conditions):
-                self._task_changed(old, new)
+            self._task_changed(old, new)
         elif task := self.cache.by_uid(Kind.TASK, parent_uid(kind, meta)):
             self.wake(Kind.TASK, task, REPORT_DELAY if kind is Kind.REPORT else 0)
         elif kind in (Kind.JOB, Kind.POD):  # of a Task that was deleted
@@ -108,10 +115,11 @@ class Namespace:
         cache, meta = self.cache, task.metadata
         workers = (cache.get(Kind.WORKER, name) for name in candidates(task.spec) if name)
         sibling = cache.get(Kind.TASK, meta.annotations.get(names.WORKERS_FROM, ""))
-        is_sibling = sibling and meta.owner_uid and sibling.metadata.owner_uid == meta.owner_uid
+        is_sibling = sibling and meta.workflow_uid and sibling.metadata.workflow_uid == meta.workflow_uid
         return TaskSnapshot(
             task,
             workers={worker.metadata.name: worker for worker in workers if worker},
+            grants=self.grants,
             sibling=sibling if is_sibling else None,
             jobs=cache.find(Kind.JOB, OF_PARENT, meta.uid),
             pods=cache.find(Kind.POD, OF_PARENT, meta.uid),

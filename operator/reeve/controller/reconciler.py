@@ -51,8 +51,7 @@ class Reconciler:
         space.doubted[meta.uid] = ()
         if decision.status != subject.status:
             stored = await self.cluster.replace_status(key.kind, meta, decision.status.to_json())
-            # The Tasks that it is about to make will wake it soon enough.
-            space.cache.put(key.kind, stored, quietly=bool(decision.tasks))
+            space.cache.put(key.kind, stored)
             for notice in decision.notices:
                 self.notify(key.kind, meta, notice)
         space.doubted[meta.uid] = CHILDREN[key.kind]
@@ -85,7 +84,7 @@ class Reconciler:
             return partial(workflow.decide, space.workflow_snapshot(subject, confirmed), now, self.evaluator, memo)
         if kind is Kind.TASK:
             return partial(task.decide, space.task_snapshot(subject, confirmed, warning), now, self.evaluator)
-        return partial(worker.decide, subject, now, self.evaluator)
+        return partial(worker.decide, subject, space.grants, now, self.evaluator)
 
     async def _resolve_doubt(self, space: Namespace, kind: Kind, meta: Meta) -> None:
         children = space.doubted[meta.uid]

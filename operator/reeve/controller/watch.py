@@ -46,9 +46,10 @@ class _Vault(credentials.Vault):
         raise exc or errors.APISessionClosed()
 
 
-def _settings(selector: str) -> kopf.OperatorSettings:
+def _settings(labels: str, fields: str) -> kopf.OperatorSettings:
     settings = kopf.OperatorSettings()
-    settings.watching.label_selectors[lambda _: True] = selector
+    settings.watching.label_selectors[lambda _: True] = labels
+    settings.watching.field_selectors[lambda _: True] = fields
     settings.watching.chunk_size = PAGE_SIZE
     settings.watching.server_timeout = 600
     settings.watching.client_timeout = 660
@@ -60,8 +61,17 @@ def _settings(selector: str) -> kopf.OperatorSettings:
 
 
 class Watch:
-    def __init__(self, connection: Connection, kind: Kind, namespace: str | None, selector: str, sink: Sink) -> None:
-        self._connection, self._sink, self._settings = connection, sink, _settings(selector)
+    def __init__(
+        self,
+        connection: Connection,
+        kind: Kind,
+        namespace: str | None,
+        sink: Sink,
+        *,
+        labels: str = "",
+        fields: str = "",
+    ) -> None:
+        self._connection, self._sink, self._settings = connection, sink, _settings(labels, fields)
         self._resource = kopf.Resource(kind.group, kind.version, kind.plural, namespaced=namespace is not None)
         self._namespace = references.NamespaceName(namespace) if namespace else None
         self._failures = 0

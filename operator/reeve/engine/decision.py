@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Generic, TypeVar
 
 from reeve.api.data import Object
+from reeve.api.grants import GRANTS_ROLE
 from reeve.api.kinds import Kind
 from reeve.api.launch import Launch
 from reeve.api.meta import Meta
@@ -29,6 +30,8 @@ class Refusal:
 
     @property
     def reason(self) -> Reason:
+        if GRANTS_ROLE in self.message:
+            return Reason.ACCESS_DENIED
         return Reason.QUOTA_EXCEEDED if "exceeded quota" in self.message else Reason.CANNOT_START
 
 

@@ -11,6 +11,7 @@ from reeve.api.run import Run
 from reeve.api.status import Reason
 from reeve.api.task import Call, Work
 from reeve.api.worker import WorkerSpec
+from reeve.engine.access import check_access
 from reeve.expressions.evaluator import Evaluator
 from reeve.expressions.template import Template
 
@@ -29,6 +30,7 @@ def check_run(run: Run, evaluator: Evaluator) -> None:
 
 def check_worker(spec: WorkerSpec, evaluator: Evaluator) -> None:
     check_run(spec.run, evaluator)
+    check_access(spec)
     evaluator.check_schema(spec.input_schema, "inputSchema")
     evaluator.check_schema(spec.output_schema, "outputSchema")
 

@@ -1,24 +1,26 @@
 """A Worker's status: whether it can be called."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
+from reeve.api.data import Object
 from reeve.api.fault import Fault
 from reeve.api.status import Reason, Status
 from reeve.api.worker import Worker
+from reeve.engine.access import check_granted
 from reeve.engine.conditions import with_conditions
 from reeve.engine.decision import Decision, Notice
 from reeve.engine.program import check_worker
 from reeve.expressions.evaluator import Evaluator
 
 
-def decide(worker: Worker, now: datetime, evaluator: Evaluator) -> Decision[Status]:
-    if worker.status.observed_generation == worker.metadata.generation:
-        return Decision(worker.status)
+def decide(worker: Worker, grants: Sequence[Object], now: datetime, evaluator: Evaluator) -> Decision[Status]:
     status = worker.status.but(reason=None, message=None)
     try:
         if worker.problem:
             raise Fault(Reason.INVALID_SPEC, worker.problem)
         check_worker(worker.spec, evaluator)
+        check_granted(worker.spec, grants)
     except Fault as fault:
         status = status.but(reason=fault.reason, message=fault.message)
     holding = {"Ready": not status.reason, "Stalled": bool(status.reason)}

@@ -5,7 +5,7 @@ from reeve.api.data import Object
 from reeve.api.kinds import Kind
 from reeve.api.launch import INPUT_FILE, SCRIPT_FILE, TASK_FILE, Launch
 from reeve.api.run import Resources
-from reeve.sandbox import identity
+from reeve.sandbox import access, identity
 from reeve.sandbox.settings import SandboxSettings
 
 USER = 65532
@@ -17,6 +17,8 @@ DEFAULT_MEMORY_LIMIT = "512Mi"
 
 def job(launch: Launch, settings: SandboxSettings) -> Object:
     annotations = {_annotation(name): text for name, text in launch.files.items()}
+    annotations |= (launch.worker.pod and launch.worker.pod.annotations) or {}
+    labels = identity.labels(launch) | access.labels(launch.worker)
     return identity.manifest(Kind.JOB, launch, launch.task.as_owner(Kind.TASK)) | {
         "spec": {
             # The Task decides on every further attempt, and its time-outs keep the pod's logs.
@@ -24,7 +26,7 @@ def job(launch: Launch, settings: SandboxSettings) -> Object:
             "podReplacementPolicy": "Failed",
             "suspend": launch.held,
             "template": {
-                "metadata": {"labels": identity.labels(launch), "annotations": annotations},
+                "metadata": {"labels": labels, "annotations": annotations},
                 "spec": _pod(launch, settings),
             },
         }
@@ -40,28 +42,31 @@ def _pod(launch: Launch, settings: SandboxSettings) -> Object:
         {"path": name, "fieldRef": {"fieldPath": f"metadata.annotations['{_annotation(name)}']"}}
         for name in launch.files
     ]
-    return {
+    volumes, mounts = access.volumes_and_mounts(launch.worker)
+    return access.pod_fields(launch.worker) | {
         "restartPolicy": "Never",
         "serviceAccountName": launch.job,
-        "automountServiceAccountToken": launch.worker.run.has_report,
+        "automountServiceAccountToken": access.needs_api_server(launch.worker),
         "enableServiceLinks": False,
         "securityContext": {
             "runAsNonRoot": True,
             "runAsUser": USER,
             "runAsGroup": USER,
             "fsGroup": USER,
+            "fsGroupChangePolicy": "OnRootMismatch",
             "seccompProfile": {"type": "RuntimeDefault"},
         },
-        "containers": [_container(launch, settings)],
+        "containers": [_container(launch, settings, mounts)],
         "volumes": [
             {"name": "reeve", "downwardAPI": {"items": files}},
             # In memory and without a sizeLimit: an eviction for disk use leaves no mark, and can pass for success.
             {"name": "tmp", "emptyDir": {"medium": "Memory"}},
+            *volumes,
         ],
     }
 
 
-def _container(launch: Launch, settings: SandboxSettings) -> Object:
+def _container(launch: Launch, settings: SandboxSettings, mounts: list[Object]) -> Object:
     run, script = launch.worker.run, f"{FILES}/{SCRIPT_FILE}"
     command, args = list(run.command or ()), list(launch.args)
     if run.python is not None:
@@ -69,11 +74,14 @@ def _container(launch: Launch, settings: SandboxSettings) -> Object:
     elif run.script is not None:
         command = [*(command or ["sh"]), script]
     program = {"command": list(map(_literal, command)), "args": list(map(_literal, args))}
+    written = [{"name": name, "value": value} for name, value in _environment(launch, settings).items()]
+    # The Worker's own come last, so that no input can stand in for a Secret.
+    variables = {variable["name"]: variable for variable in (*written, *access.variables(launch.worker))}
     return {
         "name": names.CONTAINER,
         "image": run.image or settings.python_image,
         **{key: words for key, words in program.items() if words},
-        "env": [{"name": name, "value": value} for name, value in _environment(launch, settings).items()],
+        "env": list(variables.values()),
         "resources": _resources(run.resources or Resources()),
         "securityContext": {
             "allowPrivilegeEscalation": False,
@@ -83,7 +91,11 @@ def _container(launch: Launch, settings: SandboxSettings) -> Object:
         "terminationMessagePath": OUTPUT,
         # The other policy would copy logs, and any secret in them, into status.
         "terminationMessagePolicy": "File",
-        "volumeMounts": [{"name": "reeve", "mountPath": FILES, "readOnly": True}, {"name": "tmp", "mountPath": "/tmp"}],
+        "volumeMounts": [
+            {"name": "reeve", "mountPath": FILES, "readOnly": True},
+            {"name": "tmp", "mountPath": "/tmp"},
+            *mounts,
+        ],
     }
 
 

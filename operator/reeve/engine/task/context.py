@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from reeve.api import names
+from reeve.api.data import Object
 from reeve.api.fields import parse_duration
 from reeve.api.observed import Job, Plain, Pod
 from reeve.api.report import TaskReport
@@ -21,6 +22,8 @@ DEFAULT_START_TIMEOUT = "10m"
 class TaskSnapshot(Snapshot):
     task: Task
     workers: Mapping[str, Worker] = field(default_factory=dict)
+    # The rules of the Role reeve-grants.
+    grants: tuple[Object, ...] = ()
     # The Task that its workers-from annotation names.
     sibling: Task | None = None
     jobs: tuple[Job, ...] = ()

@@ -20,7 +20,11 @@ WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 def launch(context: Context, status: TaskStatus) -> Launch:
     task, attempt, worker = context.seen.task, status.attempts[-1], context.program(status)
     task_input = task.spec.input_value
-    key = task.metadata.annotations.get(names.WORK, task.metadata.uid) if task.metadata.owner_uid else task.metadata.uid
+    key = (
+        task.metadata.annotations.get(names.WORK, task.metadata.uid)
+        if task.metadata.workflow_uid
+        else task.metadata.uid
+    )
     about = {
         "attempt": attempt.number,
         "revision": 0,

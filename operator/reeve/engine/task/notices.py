@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from reeve.api.status import Phase, Reason
+from reeve.api.status import OBSTACLES, Phase
 from reeve.api.task import Task, TaskStatus
 from reeve.api.text import quote
 from reeve.engine.decision import Notice
 from reeve.engine.task.context import worker_name
-
-OBSTACLES = (Reason.WORKER_NOT_FOUND, Reason.CANNOT_START, Reason.QUOTA_EXCEEDED)
 
 
 def about(task: Task, status: TaskStatus) -> tuple[Notice, ...]:
@@ -32,7 +30,7 @@ def _about_task(task: Task, after: TaskStatus) -> Iterator[Notice]:
         yield Notice("FallingBack", f"trying Worker {quote(worker_name(task.spec, after) or '')}")
     if after.phase.ended and not before.phase.ended:
         # A Workflow tells of its own steps' success.
-        if after.phase is not Phase.SUCCEEDED or not task.metadata.owner_uid:
+        if after.phase is not Phase.SUCCEEDED or not task.metadata.workflow_uid:
             message = after.message or "succeeded"
             yield Notice(after.reason or after.phase, message, warning=after.phase is Phase.FAILED)
     elif after.reason != before.reason and after.reason in OBSTACLES:

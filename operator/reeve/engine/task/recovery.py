@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from reeve.api.data import Payload, digest
 from reeve.api.fields import parse_duration
-from reeve.api.status import Reason
+from reeve.api.status import OBSTACLES, Reason
 from reeve.api.task import Counters, Retry, Stage, TaskStatus
 from reeve.api.text import quote
 from reeve.engine.task.context import Context, Progression, candidates, with_attempt
@@ -53,7 +53,7 @@ def _try_again(context: Context, status: TaskStatus, outcome: Outcome) -> TaskSt
     if outcome.reason == Reason.DISRUPTED and counters.replacements < FREE_REPLACEMENTS:
         counters = counters.but(replacements=counters.replacements + 1)
         return status.but(stage=Stage.ADMIT, counters=counters, since=context.now)
-    hopeless = outcome.reason == Reason.CANNOT_START or (outcome.declined and outcome.exit_code == PERMANENT_EXIT)
+    hopeless = outcome.reason in OBSTACLES or (outcome.declined and outcome.exit_code == PERMANENT_EXIT)
     if hopeless or counters.retries >= (retry.limit or 0):
         return fall_back(context, status, outcome.reason or "", outcome.message)
     return status.but(

@@ -7,6 +7,7 @@ from reeve.api.fault import Fault, located
 from reeve.api.status import Reason
 from reeve.api.task import Stage, TaskStatus, WorkerSnapshot
 from reeve.api.text import quote
+from reeve.engine.access import GRANT_PATIENCE, check_granted
 from reeve.engine.program import check_call, check_worker
 from reeve.engine.task import recovery
 from reeve.engine.task.context import Context, Progression, candidates, program, worker_name
@@ -28,6 +29,9 @@ def resolve(context: Context, status: TaskStatus) -> Progression:
                 return _wait_for_worker(context, status, name)
             _check_program(context, status)
     except Fault as fault:
+        patience = (status.since or context.now) + GRANT_PATIENCE
+        if fault.reason == Reason.ACCESS_DENIED and context.now < patience:
+            return Progression(status.but(reason=fault.reason, message=fault.message), patience)
         return Progression(recovery.fall_back(context, status, fault.reason, fault.message))
     return Progression(status.but(stage=Stage.ADMIT, since=context.now))
 
@@ -35,6 +39,9 @@ def resolve(context: Context, status: TaskStatus) -> Progression:
 def _check_task(context: Context) -> None:
     if context.seen.task.problem:
         raise Fault(Reason.INVALID_SPEC, context.seen.task.problem)
+    if context.spec.checkpoint and not context.seen.task.metadata.workflow_uid:
+        # It would reach the worker unchecked by its inputSchema.
+        raise Fault(Reason.INVALID_SPEC, "spec.checkpoint is set only by a Workflow; pass the data as input")
     check_call(context.spec, context.evaluator)
     valid_data(context.spec.input_value, "input", Reason.INVALID_INPUT)
 
@@ -64,3 +71,4 @@ def _check_program(context: Context, status: TaskStatus) -> None:
     check_worker(worker, context.evaluator)
     task_input = context.spec.input or Payload.of({})
     context.evaluator.validate(worker.input_schema, task_input, "input", Reason.INVALID_INPUT)
+    check_granted(worker, context.seen.grants)

@@ -9,6 +9,7 @@ from reeve.api.observed import Job, Pod
 from reeve.api.status import Reason
 from reeve.api.task import TaskStatus
 from reeve.api.text import clip, printable
+from reeve.engine.access import GRANT_PATIENCE
 from reeve.engine.decision import Refusal
 from reeve.engine.task import outcome, recovery, reports, stopping
 from reeve.engine.task.context import Context, Progression, with_attempt
@@ -77,6 +78,8 @@ def _wait_for_start(context: Context, status: TaskStatus, job: Job | None, pod: 
         return Progression(status.but(since=None), look_again)
     since = status.since or context.now
     deadline = context.start_deadline(since)
+    if reason == Reason.ACCESS_DENIED and context.now >= min(deadline, since + GRANT_PATIENCE):
+        return stopping.begin(context, status, Reason.ACCESS_DENIED, message or "")
     if context.now >= deadline or (obstacle and obstacle.permanent):
         late = f"did not start within {context.start_timeout}: {message or 'the cluster gives no cause'}"
         return stopping.begin(context, status, Reason.CANNOT_START, late if context.now >= deadline else message or "")

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from reeve.api.kinds import Kind
 from reeve.api.observed import Pod
-from reeve.api.status import Reason
+from reeve.api.status import OBSTACLES, Reason
 from reeve.api.task import Stage, Stop, TaskStatus
 from reeve.api.text import clip, printable
 from reeve.engine import pods
@@ -13,7 +13,6 @@ from reeve.engine.task.context import Context, Progression, with_attempt
 
 # A force-deleted pod's process outlives the object by a second or two.
 AFTERLIFE = timedelta(seconds=3)
-OBSTACLES = (Reason.CANNOT_START, Reason.QUOTA_EXCEEDED)
 
 
 def begin(

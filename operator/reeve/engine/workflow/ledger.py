@@ -65,7 +65,8 @@ def count(ledger: Ledger, group: Group, seen: Snapshot) -> Tally:
         if task and deleted and children.run_of(deleted) > children.run_of(task):
             task = None
         if task and (index in created or children.run_of(task) == ledger.run or not children.has_failed(task)):
-            created.add(index)
+            # Until its first status it cannot have started anything, and waiting for that saves a write.
+            created |= {index} if task.status.conditions else set()
             _note(tally, index, task)
         elif index in created or (deleted and children.run_of(deleted) == ledger.run):
             seen.confirm(Kind.TASK)

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-from reeve.api.status import Phase, Reason
+from reeve.api.status import OBSTACLES, Phase, Reason
 from reeve.api.text import quote
 from reeve.api.workflow_status import WorkflowStatus, WorkStatus
 from reeve.engine.decision import Notice
-
-OBSTACLES = (Reason.WORKER_NOT_FOUND, Reason.CANNOT_START, Reason.QUOTA_EXCEEDED)
 
 
 def about(before: WorkflowStatus, after: WorkflowStatus) -> tuple[Notice, ...]:

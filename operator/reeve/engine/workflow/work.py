@@ -37,7 +37,7 @@ def describe(record: W, tally: Tally, group: Group, *, listed: bool, ended: bool
     if ended:
         return record.but(phase=Phase.SUCCEEDED)
     held_up = waiting and not listed and waiting[1].status.phase
-    return record.but(phase=held_up or (Phase.RUNNING if tally.ledger.created else Phase.PENDING))
+    return record.but(phase=held_up or (Phase.RUNNING if tally.running or tally.ledger.created else Phase.PENDING))
 
 
 def _with_failure(record: W, index: int, group: Group, *, known: bool) -> W:

@@ -1,17 +1,10 @@
-apiVersion: v1
-kind: Namespace
-metadata:
-  name: default
-  labels:
-    reeve.dev/enabled: "true"
-    pod-security.kubernetes.io/enforce: restricted
----
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {name: reeve-operator, namespace: default}
 rules:
-# Reads what it reconciles; deletes a Workflow for retention.workflow.
+# Reads Workflows; deletes one for retention.workflow.
 - {apiGroups: [reeve.dev], resources: [workflows], verbs: [get, list, watch, delete]}
+# Reads the programs that Tasks call.
 - {apiGroups: [reeve.dev], resources: [workers], verbs: [get, list, watch]}
 # Makes a Workflow's Tasks; patches them to suspend, cancel or supersede them; deletes them for retention.tasks.
 - {apiGroups: [reeve.dev], resources: [tasks], verbs: [get, list, watch, create, patch, delete]}
@@ -23,9 +16,12 @@ rules:
 - {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
 # One ServiceAccount an attempt, deleted at its end.
 - {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list, watch, create, delete]}
-# With `reports`: an attempt's mailbox, and the Role and binding that let it write there.
+# With `reports`, an attempt's mailbox.
 - {apiGroups: [reeve.dev], resources: [taskreports], verbs: [get, list, watch, create]}
+# The Role that lets an attempt write its report, and the bindings to that and to its Worker's Roles.
 - {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, create]}
+# To tell a Worker that it asks for more than is granted.
+- {apiGroups: [rbac.authorization.k8s.io], resources: [roles], resourceNames: [reeve-grants], verbs: [list, watch]}
 # Never used by the operator: RBAC lets it hand a worker only a right that it holds itself.
 - {apiGroups: [reeve.dev], resources: [taskreports/status], verbs: [patch]}
 # Tells what happened; lists Events, the only place where a refused pod shows.

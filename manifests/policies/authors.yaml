@@ -1,0 +1,58 @@
+# A Workflow's Tasks are the operator's: forging or changing one would forge a step. The garbage collector, namespace
+# deletion and cluster admins pass by their wildcard rights, which cover `workflowtasks`, a name found only in RBAC.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: reeve-tasks}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [tasks]}
+  matchConditions:
+  - name: anyone-else
+    expression: request.userInfo.username != 'system:serviceaccount:reeve-system:reeve'
+  variables:
+  - name: reserved
+    expression: |-
+      [dyn(object), dyn(oldObject)].exists(task, task != null && (
+        task.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion.startsWith('reeve.dev/')) ||
+        ['labels', 'annotations'].exists(marks,
+          task.metadata[?marks].orValue({}).exists(key, key.startsWith('reeve.dev/')))))
+  validations:
+  - message: only the operator makes or changes a Workflow's Tasks; edit the Workflow, or for a Task of your own leave
+      out reeve.dev/ labels, annotations and owners
+    reason: Forbidden
+    expression: |-
+      !variables.reserved || (request.operation != 'CREATE' && authorizer.group('reeve.dev').resource('workflowtasks')
+        .namespace(request.namespace).check(request.operation.lowerAscii()).allowed())
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: reeve-tasks}
+spec: {policyName: reeve-tasks, validationActions: [Deny]}
+---
+# A warning, not a refusal: a GitOps tool may try a Workflow in the same sync that enables its namespace.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: reeve-enabled}
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [workflows, tasks, workers]}
+  matchConditions:
+  - name: anyone-else
+    expression: request.userInfo.username != 'system:serviceaccount:reeve-system:reeve'
+  validations:
+  - messageExpression: |-
+      'Reeve is not enabled in namespace ' + request.namespace + ', so nothing runs until an admin does: ' +
+      'reeve enable ' + request.namespace + ' | kubectl apply --server-side -f -'
+    expression: |-
+      namespaceObject.metadata.?labels[?'reeve.dev/enabled'].orValue('') == 'true' &&
+      authorizer.serviceAccount('reeve-system', 'reeve').group('batch').resource('jobs')
+        .namespace(request.namespace).check('create').allowed()
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: reeve-enabled}
+spec: {policyName: reeve-enabled, validationActions: [Warn]}

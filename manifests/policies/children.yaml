@@ -1,0 +1,148 @@
+# What the operator makes for an attempt is named and labelled as Reeve's, and it changes or deletes nothing else.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: reeve-children}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [jobs]}
+    - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [serviceaccounts]}
+    - {apiGroups: [rbac.authorization.k8s.io], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [roles, rolebindings]}
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [taskreports]}
+  matchConditions:
+  - name: the-operator
+    expression: request.userInfo.username == 'system:serviceaccount:reeve-system:reeve'
+  variables:
+  - name: meta
+    expression: "dyn(request.operation == 'CREATE' ? object : oldObject).metadata"
+  - name: labels
+    expression: |-
+      ['app.kubernetes.io/managed-by', 'reeve.dev/workflow', 'reeve.dev/workflow-uid', 'reeve.dev/step',
+       'reeve.dev/task', 'reeve.dev/task-uid', 'reeve.dev/job', 'reeve.dev/worker'] +
+      ['controller-uid', 'job-name', 'batch.kubernetes.io/controller-uid', 'batch.kubernetes.io/job-name']
+  validations:
+  - message: nothing runs in the operator's own namespace
+    reason: Forbidden
+    expression: |-
+      request.namespace != 'reeve-system'
+  - message: it must be named reeve-job-… and carry the label reeve.dev/task-uid
+    reason: Forbidden
+    expression: |-
+      variables.meta.name.startsWith('reeve-job-') && 'reeve.dev/task-uid' in variables.meta.?labels.orValue({})
+  - message: it may carry only Reeve's labels, no finalizer, and annotations only if it is a ServiceAccount
+    reason: Forbidden
+    expression: |-
+      request.operation != 'CREATE' || (
+        variables.meta.labels.all(key, key in variables.labels) && !has(variables.meta.finalizers) &&
+        (!has(variables.meta.annotations) || request.resource.resource == 'serviceaccounts'))
+  - message: its one owner must be a Task, or an attempt's ServiceAccount
+    reason: Forbidden
+    expression: |-
+      request.operation != 'CREATE' || (size(variables.meta.?ownerReferences.orValue([])) == 1 &&
+        variables.meta.ownerReferences.all(owner, (owner.kind == 'Task' && owner.apiVersion.startsWith('reeve.dev/')) ||
+          (owner.kind == 'ServiceAccount' && owner.name.startsWith('reeve-job-'))))
+  - message: only a Job may be changed
+    reason: Forbidden
+    expression: |-
+      request.operation != 'UPDATE' || request.resource.resource == 'jobs'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: reeve-children}
+spec: {policyName: reeve-children, validationActions: [Deny]}
+---
+# The operator's two changes to what runs: releasing a Job, and stopping a worker's pod.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: reeve-changes}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [batch], apiVersions: ["*"], operations: [UPDATE], resources: [jobs]}
+    - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], resources: [pods]}
+  matchConditions:
+  - name: the-operator
+    expression: request.userInfo.username == 'system:serviceaccount:reeve-system:reeve'
+  variables:
+  - {name: new, expression: dyn(object)}
+  - {name: old, expression: dyn(oldObject)}
+  - name: field
+    expression: "request.resource.resource == 'jobs' ? 'suspend' : 'activeDeadlineSeconds'"
+  validations:
+  - message: it is not a worker's pod
+    reason: Forbidden
+    expression: |-
+      request.resource.resource != 'pods' || (
+        variables.old.spec.?serviceAccountName.orValue('').startsWith('reeve-job-') &&
+        'reeve.dev/task-uid' in variables.old.metadata.?labels.orValue({}))
+  - message: only a Job's suspend or a pod's activeDeadlineSeconds may be changed
+    reason: Forbidden
+    expression: |-
+      [variables.new.spec, variables.old.spec].all(spec, spec.all(key,
+        key == variables.field || variables.new.spec[?key] == variables.old.spec[?key])) &&
+      ['labels', 'annotations', 'ownerReferences', 'finalizers'].all(key,
+        variables.new.metadata[?key] == variables.old.metadata[?key])
+  - message: a Job may be released, not suspended
+    reason: Forbidden
+    expression: |-
+      request.resource.resource != 'jobs' || !variables.new.spec.suspend
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: reeve-changes}
+spec: {policyName: reeve-changes, validationActions: [Deny]}
+---
+# The operator's writes to Reeve's own kinds, Events and Leases.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: reeve-records}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [tasks]}
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [DELETE], resources: [workflows]}
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [UPDATE], resources: [taskreports/status]}
+    - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], resources: [events]}
+    - {apiGroups: [coordination.k8s.io], apiVersions: ["*"], operations: [CREATE], resources: [leases]}
+  matchConditions:
+  - name: the-operator
+    expression: request.userInfo.username == 'system:serviceaccount:reeve-system:reeve'
+  variables:
+  - name: it
+    expression: "dyn(request.operation == 'CREATE' ? object : oldObject)"
+  - {name: resource, expression: request.resource.resource}
+  validations:
+  - message: the operator makes, changes and deletes only a Workflow's Tasks
+    reason: Forbidden
+    expression: |-
+      variables.resource != 'tasks' || variables.it.metadata.?ownerReferences.orValue([]).exists(owner,
+        owner.kind == 'Workflow' && owner.apiVersion.startsWith('reeve.dev/'))
+  - message: a Task keeps its labels, owner and finalizers
+    reason: Forbidden
+    expression: |-
+      variables.resource != 'tasks' || request.operation != 'UPDATE' ||
+      ['labels', 'ownerReferences', 'finalizers'].all(key, dyn(object).metadata[?key] == variables.it.metadata[?key])
+  - message: the operator deletes a Workflow only if it has retention.workflow
+    reason: Forbidden
+    expression: |-
+      variables.resource != 'workflows' || variables.it.spec.?retention.?workflow.hasValue()
+  - message: only a worker writes its report
+    reason: Forbidden
+    expression: |-
+      variables.resource != 'taskreports'
+  - message: the operator's Events are about Reeve's objects
+    reason: Forbidden
+    expression: |-
+      variables.resource != 'events' || variables.it.involvedObject.?apiVersion.orValue('').startsWith('reeve.dev/')
+  - message: the operator's Lease is named reeve or reeve-…
+    reason: Forbidden
+    expression: |-
+      variables.resource != 'leases' || (variables.it.metadata.name + '-').startsWith('reeve-')
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: reeve-records}
+spec: {policyName: reeve-records, validationActions: [Deny]}

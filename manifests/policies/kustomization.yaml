@@ -1,0 +1,9 @@
+# The API server holds the operator to these, even if it is compromised. They match on its name, never on a label
+# of a namespace, so they apply wherever it is given a Role.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+- authors.yaml
+- children.yaml
+- identities.yaml
+- jobs.yaml

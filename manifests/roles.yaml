@@ -1,0 +1,41 @@
+# Roles for people. Bind them in a namespace with a RoleBinding. None can write a status.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: reeve-viewer
+  labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
+rules:
+# To follow runs. Inputs and outputs are part of these objects.
+- {apiGroups: [reeve.dev], resources: [workflows, tasks, workers, taskreports], verbs: [get, list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: reeve-author
+  labels: {rbac.authorization.k8s.io/aggregate-to-edit: "true"}
+rules:
+# To see which Workers are on offer, and to follow runs.
+- {apiGroups: [reeve.dev], resources: [workflows, tasks, workers, taskreports], verbs: [get, list, watch]}
+# No privilege can be written in these kinds.
+- {apiGroups: [reeve.dev], resources: [workflows, tasks], verbs: [create, update, patch, delete, deletecollection]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: reeve-reviewer}
+rules:
+# To see what waits for a decision.
+- {apiGroups: [reeve.dev], resources: [workflows, tasks, workers, approvals], verbs: [get, list, watch]}
+# To decide. A decision cannot be changed or withdrawn.
+- {apiGroups: [reeve.dev], resources: [approvals], verbs: [create]}
+---
+# Aggregated into nothing: whoever writes Workers can use all that reeve-grants lists.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: reeve-worker-admin}
+rules:
+# To offer programs, and hand them privileges.
+- apiGroups: [reeve.dev]
+  resources: [workers]
+  verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+# To see what there is to hand out.
+- {apiGroups: [rbac.authorization.k8s.io], resources: [roles], resourceNames: [reeve-grants], verbs: [get]}

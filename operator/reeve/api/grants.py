@@ -1,0 +1,104 @@
+"""Grants: the entries of a namespace's Role `reeve-grants`, which is all that any Worker there can be given."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+from reeve.api.access import Access, PodOptions
+from reeve.api.data import Object
+from reeve.api.meta import Meta
+from reeve.api.names import GROUP
+from reeve.api.worker import WorkerSpec
+
+GRANTS_ROLE = "reeve-grants"
+
+
+class Grantable(Enum):
+    """The verb `use` reads nothing. The resources in Reeve's own group exist only as names in RBAC."""
+
+    SECRET = ("use", "", "secrets")
+    CONFIG_MAP = ("use", "", "configmaps")
+    CLAIM = ("use", "", "persistentvolumeclaims")
+    ROLE = ("bind", "rbac.authorization.k8s.io", "roles")
+    NETWORK = ("use", "networking.k8s.io", "networkpolicies")
+    RUNTIME_CLASS = ("use", "node.k8s.io", "runtimeclasses")
+    PRIORITY_CLASS = ("use", "scheduling.k8s.io", "priorityclasses")
+    ACCOUNT_ANNOTATION = ("use", GROUP, "serviceaccountannotations")
+    POD_LABEL = ("use", GROUP, "podlabels")
+    POD_ANNOTATION = ("use", GROUP, "podannotations")
+
+    def __init__(self, verb: str, group: str, resource: str) -> None:
+        self.verb, self.group, self.resource = verb, group, resource
+
+    def rule(self, names: Iterable[str]) -> Object:
+        return {
+            "apiGroups": [self.group],
+            "resources": [self.resource],
+            "resourceNames": [*names],
+            "verbs": [self.verb],
+        }
+
+
+class Grant(NamedTuple):
+    kind: Grantable
+    name: str
+
+
+def _pairs(entries: Mapping[str, str] | None) -> list[str]:
+    return [f"{key}={value}" for key, value in sorted((entries or {}).items())]
+
+
+def secret_names(access: Access) -> list[str]:
+    return [one.name for one in access.secrets or ()] + [one.name for one in access.image_pull_secrets or ()]
+
+
+def needed(spec: WorkerSpec) -> list[Grant]:
+    """One for each mention."""
+    access, pod = spec.access or Access(), spec.pod or PodOptions()
+    asked: dict[Grantable, Iterable[str | None]] = {
+        Grantable.SECRET: secret_names(access),
+        Grantable.CONFIG_MAP: (one.name for one in access.config_maps or ()),
+        Grantable.CLAIM: (one.claim for one in access.volumes or ()),
+        Grantable.ROLE: (one.name for one in access.roles or ()),
+        Grantable.NETWORK: access.networks or (),
+        Grantable.RUNTIME_CLASS: [pod.runtime_class_name],
+        Grantable.PRIORITY_CLASS: [pod.priority_class_name],
+        Grantable.ACCOUNT_ANNOTATION: _pairs(access.service_account_annotations),
+        Grantable.POD_LABEL: _pairs(pod.labels),
+        Grantable.POD_ANNOTATION: _pairs(pod.annotations),
+    }
+    return [Grant(kind, name) for kind, names in asked.items() for name in names if name]
+
+
+def rules_for(grants: Iterable[Grant]) -> list[Object]:
+    by_kind: dict[Grantable, dict[str, None]] = {}
+    for grant in grants:
+        by_kind.setdefault(grant.kind, {})[grant.name] = None
+    return [kind.rule(names) for kind, names in by_kind.items()]
+
+
+def allows(rule: Object, verb: str, group: str, resource: str, name: str | None = None) -> bool:
+    """As RBAC reads one rule. With no name: whether it allows this for any."""
+    subresource = f"*/{resource.partition('/')[2]}"
+    return (
+        not {verb, "*"}.isdisjoint(rule.get("verbs") or ())
+        and not {group, "*"}.isdisjoint(rule.get("apiGroups") or ())
+        and not {resource, subresource, "*"}.isdisjoint(rule.get("resources") or ())
+        and (name is None or name in (rule.get("resourceNames") or (name,)))
+    )
+
+
+def missing(spec: WorkerSpec, rules: Iterable[Object]) -> list[Grant]:
+    granted = list(rules)
+    return [grant for grant in needed(spec) if not any(allows(rule, *grant.kind.value, grant.name) for rule in granted)]
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    metadata: Meta
+    rules: tuple[Object, ...]
+
+    @classmethod
+    def parse(cls, body: Object) -> "Role":
+        return cls(Meta.parse(body), tuple(body.get("rules") or ()))

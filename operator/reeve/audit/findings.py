@@ -1,0 +1,208 @@
+"""Small checks, each named for what it finds. A serious finding means that a promise of the threat model is broken."""
+
+import ipaddress
+from collections.abc import Callable, Iterator, Sequence
+from enum import StrEnum
+from itertools import product
+from typing import Any
+
+from reeve.api import grants, names
+from reeve.api.base import Model
+from reeve.api.data import Object
+from reeve.api.grants import GRANTS_ROLE, Grant, Grantable, allows
+from reeve.api.kinds import Kind
+from reeve.api.worker import WorkerSpec
+from reeve.audit.inventory import Inventory, groups_of_accounts
+from reeve.install import shipped
+from reeve.sandbox import access
+
+# Kubernetes gives these to every account. They allow only discovery, and asking about oneself.
+EVERYONES_ROLES = {
+    "system:basic-user",
+    "system:discovery",
+    "system:public-info-viewer",
+    "system:service-account-issuer-discovery",
+    "system:cluster-trust-bundle-discovery",
+}
+WRITE = ("create", "update", "patch")
+DANGERS: dict[str, list[tuple[Sequence[str], str, Sequence[str]]]] = {
+    "reads Secrets": [(("get", "list", "watch"), "", ("secrets",))],
+    "can run or enter other pods": [
+        (WRITE, "", ("pods", "pods/ephemeralcontainers", "replicationcontrollers")),
+        (("create", "get"), "", ("pods/exec", "pods/attach")),
+        (WRITE, "batch", ("jobs", "cronjobs")),
+        (WRITE, "apps", ("deployments", "statefulsets", "daemonsets", "replicasets")),
+    ],
+    "can gain other rights": [
+        (("create",), "", ("serviceaccounts/token", "secrets")),
+        (("impersonate",), "", ("serviceaccounts",)),
+        (("bind", "escalate"), Kind.ROLE.group, ("roles", "clusterroles")),
+        (WRITE, Kind.NETWORK_POLICY.group, ("networkpolicies",)),
+        (WRITE, names.GROUP, ("workers", "workflows/status", "tasks/status")),
+    ],
+}
+# What the API server adds to a policy.
+DEFAULTS = {"matchPolicy": "Equivalent", "namespaceSelector": {}, "objectSelector": {}, "scope": "*"}
+A_WORKERS_LABELS = {names.TASK_UID: "", names.TASK: "", names.JOB: "", "app.kubernetes.io/managed-by": "reeve"}
+
+
+class Severity(StrEnum):
+    SERIOUS = "serious"
+    WARNING = "warning"
+
+
+class Finding(Model):
+    severity: Severity
+    check: str
+    namespace: str | None
+    message: str
+
+
+def _serious(check: str, namespace: str | None, message: str) -> Finding:
+    return Finding(severity=Severity.SERIOUS, check=check, namespace=namespace, message=message)
+
+
+def _warning(check: str, namespace: str, message: str) -> Finding:
+    return Finding(severity=Severity.WARNING, check=check, namespace=namespace, message=message)
+
+
+def pod_labels(name: str, spec: WorkerSpec) -> dict[str, str]:
+    return A_WORKERS_LABELS | {names.WORKER: names.label_value(name)} | access.labels(spec)
+
+
+def _without_defaults(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_defaults(item) for key, item in value.items() if (key, item) not in DEFAULTS.items()}
+    return [_without_defaults(item) for item in value] if isinstance(value, list) else value
+
+
+def _missing_or_altered(found: Object | None, wanted: Object, namespace: str | None, fix: str) -> Iterator[Finding]:
+    title = f"{wanted['kind']} {wanted['metadata']['name']}"
+    if found is None:
+        yield _serious("PolicyMissing", namespace, f"{title} is missing; {fix}")
+    elif _without_defaults(found["spec"]) != wanted["spec"]:
+        yield _serious("PolicyAltered", namespace, f"{title} is not as this version of Reeve ships it; {fix}")
+
+
+def admission_policies(inventory: Inventory) -> Iterator[Finding]:
+    for kind in (Kind.POLICY, Kind.POLICY_BINDING):
+        for name, wanted in shipped.objects("policies", kind).items():
+            yield from _missing_or_altered(inventory.named(kind).get(name), wanted, None, "apply manifests/ again")
+
+
+def _single_rights(rule: Object) -> Iterator[tuple[str, ...]]:
+    fields = (rule.get(key) or () for key in ("verbs", "apiGroups", "resources"))
+    # No object is named "", so only a rule for all names allows that.
+    return product(*fields, rule.get("resourceNames") or ("",))
+
+
+def operator_with_extra_rights(inventory: Inventory, only: str | None) -> Iterator[Finding]:
+    everywhere = shipped.objects("", Kind.CLUSTER_ROLE)["reeve-namespaces"]["rules"]
+    at_home = [rule | {"resourceNames": None} for rule in shipped.objects("", Kind.ROLE)["reeve-lease"]["rules"]]
+    elsewhere = shipped.objects("namespace", Kind.ROLE)["reeve-operator"]["rules"]
+    for binding in inventory.operator_bindings:
+        place = binding.namespace
+        if binding.role in EVERYONES_ROLES or (only and place not in (None, only, shipped.HOME)):
+            continue
+        expected = everywhere if place is None else at_home if place == shipped.HOME else elsewhere
+        is_grants = binding.role == GRANTS_ROLE and place is not None
+        extra = [
+            f"{verb} {resource}" + (" of any name" if is_grants and not name else "")
+            for rule in binding.rules
+            for verb, group, resource, name in _single_rights(rule)
+            if not any(allows(allowed, verb, group, resource, name) for allowed in expected)
+            if not (is_grants and name and (verb, group, resource) in (kind.value for kind in Grantable))
+        ]
+        if extra:
+            message = f"{binding.title} lets the operator {', '.join(list(dict.fromkeys(extra))[:5])}; remove that"
+            yield _serious("OperatorOverprivileged", place, message)
+
+
+def pod_security_not_enforced(inventory: Inventory, namespace: str) -> Iterator[Finding]:
+    label = "pod-security.kubernetes.io/enforce"
+    if inventory.named(Kind.NAMESPACE)[namespace]["metadata"].get("labels", {}).get(label) != "restricted":
+        yield _serious("PodSecurityNotEnforced", namespace, f"label the namespace {label}=restricted")
+
+
+def network_not_closed(inventory: Inventory, namespace: str) -> Iterator[Finding]:
+    policies = inventory.named(Kind.NETWORK_POLICY, namespace)
+    deny = shipped.objects("namespace", Kind.NETWORK_POLICY)["reeve-deny-all"]
+    yield from _missing_or_altered(policies.get("reeve-deny-all"), deny, namespace, "run reeve enable again")
+    for name in inventory.policies_selecting(namespace, A_WORKERS_LABELS):
+        if policies[name]["spec"].get("egress") or policies[name]["spec"].get("ingress"):
+            message = (
+                f"NetworkPolicy {name} allows traffic for every worker; make it skip pods labelled {names.TASK_UID}"
+            )
+            yield _serious("NetworkOpenToAll", namespace, message)
+    egress = policies.get("reeve-api-server", {}).get("spec", {}).get("egress") or ()
+    peers = [peer.get("ipBlock", {}).get("cidr") for rule in egress for peer in rule.get("to") or [{}]]
+    if any(cidr is None or ipaddress.ip_network(cidr, strict=False).num_addresses > 256 for cidr in peers):
+        message = "NetworkPolicy reeve-api-server allows more than the API server; reeve enable writes its address"
+        yield _warning("NetworkWide", namespace, message)
+
+
+def _danger(rules: Sequence[Object]) -> str | None:
+    if any("*" in (rule.get(key) or ()) for rule in rules for key in ("verbs", "apiGroups", "resources")):
+        return "has a wildcard"
+    for danger, ways in DANGERS.items():
+        rights = (
+            (verb, group, resource) for verbs, group, resources in ways for verb in verbs for resource in resources
+        )
+        if any(allows(rule, *right) for right in rights for rule in rules):
+            return danger
+    return None
+
+
+def dangerous_role_on_offer(inventory: Inventory, namespace: str) -> Iterator[Finding]:
+    for name in inventory.named(Kind.ROLE, namespace):
+        offered = any(allows(rule, *Grantable.ROLE.value, name) for rule in inventory.grants(namespace))
+        if offered and (danger := _danger(inventory.rules(name, namespace))):
+            message = f"Role {name} {danger}, and {GRANTS_ROLE} offers it to Workers; narrow it"
+            yield _serious("DangerousRole", namespace, message)
+
+
+def binding_for_every_worker(inventory: Inventory, namespace: str) -> Iterator[Finding]:
+    groups = groups_of_accounts(namespace)
+    for binding in inventory.bindings_of(groups):
+        if binding.role not in EVERYONES_ROLES:
+            place = f" in {binding.namespace}" if binding.namespace else ""
+            group = min(binding.subjects & groups)
+            message = f"{binding.title}{place} gives {binding.role} to {group}, which every worker is in; name accounts"
+            yield _serious("BindingForEveryWorker", namespace, message)
+
+
+def unused_grant(inventory: Inventory, namespace: str) -> Iterator[Finding]:
+    workers = (worker for worker in inventory.workers(namespace).values() if not worker.problem)
+    used = {grant for worker in workers for grant in grants.needed(worker.spec)}
+    for rule, kind in product(inventory.grants(namespace), Grantable):
+        for name in rule.get("resourceNames") or () if allows(rule, *kind.value) else ():
+            if Grant(kind, name) not in used:
+                yield _warning("UnusedGrant", namespace, f"no Worker asks for {kind.resource}/{name}; remove the grant")
+
+
+def loose_worker(inventory: Inventory, namespace: str) -> Iterator[Finding]:
+    for name, worker in inventory.workers(namespace).items():
+        if worker.problem:
+            yield _warning("InvalidWorker", namespace, f"Worker {name} cannot be read: {worker.problem}")
+            continue
+        if (image := worker.spec.run.image) and "@sha256:" not in image:
+            yield _warning("UnpinnedImage", namespace, f"Worker {name} runs {image}, whose tag can move; add @sha256:…")
+        for kind, wanted in dict.fromkeys(grants.missing(worker.spec, inventory.grants(namespace))):
+            yield _warning("NotGranted", namespace, f"Worker {name} asks for {kind.resource}/{wanted}; it cannot run")
+
+
+IN_EACH_NAMESPACE: tuple[Callable[[Inventory, str], Iterator[Finding]], ...] = (
+    pod_security_not_enforced,
+    network_not_closed,
+    dangerous_role_on_offer,
+    binding_for_every_worker,
+    unused_grant,
+    loose_worker,
+)
+
+
+def findings(inventory: Inventory, namespaces: Sequence[str], only: str | None) -> Iterator[Finding]:
+    yield from admission_policies(inventory)
+    yield from operator_with_extra_rights(inventory, only)
+    for namespace, check in product(namespaces, IN_EACH_NAMESPACE):
+        yield from check(inventory, namespace)

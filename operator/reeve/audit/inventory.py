@@ -1,0 +1,126 @@
+"""The objects that an audit reads, and RBAC resolved over them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from reeve.api import names
+from reeve.api.data import Object
+from reeve.api.grants import GRANTS_ROLE, allows
+from reeve.api.kinds import Kind
+from reeve.api.worker import Worker
+from reeve.install.shipped import ACCOUNT, HOME
+
+KINDS = (
+    Kind.NAMESPACE,
+    Kind.ROLE,
+    Kind.BINDING,
+    Kind.CLUSTER_ROLE,
+    Kind.CLUSTER_BINDING,
+    Kind.POLICY,
+    Kind.POLICY_BINDING,
+    Kind.NETWORK_POLICY,
+    Kind.WORKER,
+)
+OPERATOR = f"ServiceAccount {HOME}/{ACCOUNT}"
+
+
+def groups_of_accounts(namespace: str) -> set[str]:
+    groups = ("system:authenticated", "system:serviceaccounts", f"system:serviceaccounts:{namespace}")
+    return {f"Group {group}" for group in groups}
+
+
+def _subject(subject: Object, namespace: str | None) -> str:
+    kind, name = subject["kind"], str(subject["name"])
+    if kind == "ServiceAccount":
+        return f"ServiceAccount {subject.get('namespace') or namespace}/{name}"
+    if kind == "User" and name.startswith("system:serviceaccount:"):
+        return "ServiceAccount " + name.removeprefix("system:serviceaccount:").replace(":", "/", 1)
+    return f"{kind} {name}"
+
+
+@dataclass(frozen=True)
+class Binding:
+    title: str
+    # None for a ClusterRoleBinding.
+    namespace: str | None
+    role: str
+    subjects: frozenset[str]
+    rules: Sequence[Object]
+
+    def allows(self, verb: str, group: str, resource: str) -> bool:
+        return any(allows(rule, verb, group, resource) for rule in self.rules)
+
+
+@dataclass(frozen=True)
+class Inventory:
+    objects: Mapping[Kind, Sequence[Object]]
+
+    @cached_property
+    def _index(self) -> dict[tuple[Kind, str | None], dict[str, Object]]:
+        index: dict[tuple[Kind, str | None], dict[str, Object]] = {}
+        for kind, bodies in self.objects.items():
+            for body in bodies:
+                index.setdefault((kind, body["metadata"].get("namespace")), {})[body["metadata"]["name"]] = body
+        return index
+
+    def named(self, kind: Kind, namespace: str | None = None) -> dict[str, Object]:
+        return self._index.get((kind, namespace), {})
+
+    def rules(self, role: str, namespace: str | None) -> list[Object]:
+        return self.named(Kind.ROLE if namespace else Kind.CLUSTER_ROLE, namespace).get(role, {}).get("rules") or []
+
+    def grants(self, namespace: str) -> list[Object]:
+        return self.rules(GRANTS_ROLE, namespace)
+
+    def workers(self, namespace: str) -> dict[str, Worker]:
+        return {name: Worker.parse(body) for name, body in sorted(self.named(Kind.WORKER, namespace).items())}
+
+    @cached_property
+    def bindings(self) -> list[Binding]:
+        return [
+            self._binding(kind, body) for kind in (Kind.CLUSTER_BINDING, Kind.BINDING) for body in self.objects[kind]
+        ]
+
+    def _binding(self, kind: Kind, body: Object) -> Binding:
+        namespace, role = body["metadata"].get("namespace"), body["roleRef"]
+        return Binding(
+            f"{kind.title} {body['metadata']['name']}",
+            namespace,
+            role["name"],
+            frozenset(_subject(subject, namespace) for subject in body.get("subjects") or ()),
+            self.rules(role["name"], namespace if role["kind"] == Kind.ROLE.title else None),
+        )
+
+    def bindings_of(self, subjects: set[str]) -> Iterator[Binding]:
+        return (binding for binding in self.bindings if binding.subjects & subjects)
+
+    @cached_property
+    def operator_bindings(self) -> list[Binding]:
+        return list(self.bindings_of({OPERATOR, *groups_of_accounts(HOME)}))
+
+    @cached_property
+    def enabled(self) -> list[str]:
+        """A Role is what lets a compromised operator act, so a namespace counts with either it or the label."""
+        with_role = {one.namespace for one in self.operator_bindings if one.allows("create", "batch", "jobs")}
+        return sorted(
+            name
+            for name, body in self.named(Kind.NAMESPACE).items()
+            if name in with_role or body["metadata"].get("labels", {}).get(names.ENABLED) == "true"
+            if "deletionTimestamp" not in body["metadata"]
+        )
+
+    def policies_selecting(self, namespace: str, labels: Mapping[str, str]) -> list[str]:
+        policies = self.named(Kind.NETWORK_POLICY, namespace).items()
+        return sorted(name for name, policy in policies if selects(policy["spec"].get("podSelector") or {}, labels))
+
+
+def selects(selector: Object, labels: Mapping[str, str]) -> bool:
+    def holds(term: Object) -> bool:
+        found = term["key"] in labels if "Exist" in term["operator"] else labels.get(term["key"]) in term["values"]
+        return found == (term["operator"] in ("Exists", "In"))
+
+    exact = (selector.get("matchLabels") or {}).items()
+    return all(labels.get(key) == value for key, value in exact) and all(
+        map(holds, selector.get("matchExpressions") or ())
+    )

@@ -1,0 +1,93 @@
+"""The audit's result. `reeve audit -o json` prints exactly this."""
+
+from reeve.api import names
+from reeve.api.access import Access
+from reeve.api.base import Model
+from reeve.api.data import Object
+from reeve.api.grants import secret_names
+from reeve.api.worker import WorkerSpec
+from reeve.audit.findings import EVERYONES_ROLES, Finding, findings, pod_labels
+from reeve.audit.inventory import Inventory
+
+WRITTEN = ("workflows", "tasks", "workers", "approvals")
+
+
+class Rights(Model):
+    # None: in the whole cluster.
+    namespace: str | None
+    binding: str
+    rules: list[Object]
+
+
+class WorkerReach(Model):
+    namespace: str
+    name: str
+    # None: the operator's Python image.
+    image: str | None
+    secrets: list[str]
+    config_maps: list[str]
+    claims: list[str]
+    roles: dict[str, list[Object]]
+    networks: list[str]
+    network_policies: list[str]
+    service_account_annotations: dict[str, str]
+
+
+class Writers(Model):
+    namespace: str
+    resource: str
+    subjects: list[str]
+
+
+class Report(Model):
+    operator: list[Rights]
+    workers: list[WorkerReach]
+    writers: list[Writers]
+    findings: list[Finding]
+
+
+def audit(inventory: Inventory, only: str | None = None) -> Report:
+    namespaces = [name for name in inventory.enabled if only in (None, name)]
+    return Report(
+        operator=[
+            Rights(namespace=binding.namespace, binding=binding.title, rules=list(binding.rules))
+            for binding in inventory.operator_bindings
+            if binding.rules and binding.role not in EVERYONES_ROLES
+            if only is None or binding.namespace in (None, only)
+        ],
+        workers=[
+            _reach(inventory, namespace, name, worker.spec)
+            for namespace in namespaces
+            for name, worker in inventory.workers(namespace).items()
+            if not worker.problem
+        ],
+        writers=[_writers(inventory, namespace, resource) for namespace in namespaces for resource in WRITTEN],
+        findings=sorted(findings(inventory, namespaces, only), key=lambda finding: finding.severity),
+    )
+
+
+def _reach(inventory: Inventory, namespace: str, name: str, spec: WorkerSpec) -> WorkerReach:
+    access = spec.access or Access()
+    return WorkerReach(
+        namespace=namespace,
+        name=name,
+        image=spec.run.image,
+        secrets=sorted(set(secret_names(access))),
+        config_maps=sorted({one.name for one in access.config_maps or ()}),
+        claims=sorted({one.claim for one in access.volumes or ()}),
+        roles={role.name: inventory.rules(role.name, namespace) for role in access.roles or ()},
+        networks=list(access.networks or ()),
+        network_policies=inventory.policies_selecting(namespace, pod_labels(name, spec)),
+        service_account_annotations=access.service_account_annotations or {},
+    )
+
+
+def _writers(inventory: Inventory, namespace: str, resource: str) -> Writers:
+    subjects = {
+        subject
+        for binding in inventory.bindings
+        if binding.namespace in (None, namespace)
+        if any(binding.allows(verb, names.GROUP, resource) for verb in ("create", "update", "patch"))
+        for subject in binding.subjects
+    }
+    return Writers(namespace=namespace, resource=resource, subjects=sorted(subjects))

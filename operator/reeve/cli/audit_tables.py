@@ -1,0 +1,53 @@
+"""The audit's report as tables."""
+
+from collections.abc import Iterator
+
+from reeve.api.data import Object
+from reeve.audit.report import Report, WorkerReach
+from reeve.cli.tables import print_table
+
+
+def rule_text(rule: Object) -> str:
+    groups, resources = rule.get("apiGroups") or (), rule.get("resources") or ()
+    targets = [f"{resource}.{group}" if group else resource for group in groups for resource in resources]
+    only = f" [{', '.join(rule['resourceNames'])}]" if rule.get("resourceNames") else ""
+    return f"{','.join(rule['verbs'])} {', '.join(targets or rule.get('nonResourceURLs') or ())}{only}"
+
+
+def _given(worker: WorkerReach) -> Iterator[str]:
+    lists = {
+        "Secret": worker.secrets,
+        "ConfigMap": worker.config_maps,
+        "claim": worker.claims,
+        "network": worker.networks,
+    }
+    yield from (f"{kind} {name}" for kind, names in lists.items() for name in names)
+    for role, rules in worker.roles.items():
+        yield from [f"Role {role}: {rule_text(rule)}" for rule in rules] or [f"Role {role}: missing or empty"]
+    yield from (f"identity {key}={value}" for key, value in worker.service_account_annotations.items())
+
+
+def show(report: Report) -> None:
+    places: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+    for rights in report.operator:
+        same = (rights.binding, tuple(map(rule_text, rights.rules)))
+        places.setdefault(same, []).append(rights.namespace or "(cluster)")
+    print_table("The operator", ("in", "through", "may"), ((where, *same) for same, where in places.items()))
+    print_table(
+        "Workers",
+        ("namespace", "worker", "image", "is given", "network policies"),
+        (
+            (one.namespace, one.name, one.image or "(Python)", list(_given(one)), one.network_policies)
+            for one in report.workers
+        ),
+    )
+    print_table(
+        "Who may write",
+        ("namespace", "kind", "who"),
+        ((one.namespace, one.resource, one.subjects) for one in report.writers),
+    )
+    print_table(
+        "Findings",
+        ("severity", "check", "namespace", "what to do"),
+        ((one.severity, one.check, one.namespace or "(cluster)", one.message) for one in report.findings),
+    )

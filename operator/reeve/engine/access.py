@@ -1,0 +1,40 @@
+"""Whether a Worker's privileges are sound and granted. The API server has the last word; this gives the advice."""
+
+import json
+import posixpath
+from collections import Counter
+from collections.abc import Iterable
+from datetime import timedelta
+
+from reeve.api import grants
+from reeve.api.access import MOST_GRANTS, Access
+from reeve.api.data import Object
+from reeve.api.fault import Fault
+from reeve.api.status import Reason
+from reeve.api.text import clip, printable, quote
+from reeve.api.worker import WorkerSpec
+
+# One GitOps sync may bring a grant a moment after the Workflow that needs it.
+GRANT_PATIENCE = timedelta(seconds=10)
+
+
+def check_access(spec: WorkerSpec) -> None:
+    if (count := len(grants.needed(spec))) > MOST_GRANTS:
+        advice = "mount a Secret whole, or split the Worker"
+        raise Fault(
+            Reason.INVALID_SPEC, f"access and pod name {count} things, over the limit of {MOST_GRANTS}; {advice}"
+        )
+    access = spec.access or Access()
+    sources = (*(access.secrets or ()), *(access.config_maps or ()))
+    paths = [*(source.mount_path for source in sources), *(volume.mount_path for volume in access.volumes or ())]
+    variables = [*(source.env for source in sources), *(spec.run.env or ())]
+    for field, values in (("mountPath", [posixpath.normpath(path) for path in paths if path]), ("env", variables)):
+        if twice := next((value for value, count in Counter(values).items() if value and count > 1), None):
+            raise Fault(Reason.INVALID_SPEC, f"access: the {field} {quote(twice)} is given twice; change one")
+
+
+def check_granted(spec: WorkerSpec, rules: Iterable[Object]) -> None:
+    if lacking := grants.missing(spec, rules):
+        to_add = ", ".join(json.dumps(rule, ensure_ascii=False) for rule in grants.rules_for(lacking))
+        message = f"asks for more than is granted; to allow it, add to the Role {grants.GRANTS_ROLE}: {to_add}"
+        raise Fault(Reason.ACCESS_DENIED, clip(printable(message), 4000))

@@ -1,0 +1,1 @@
+"""The shipped manifests, and those that enable a namespace."""

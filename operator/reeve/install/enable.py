@@ -1,0 +1,59 @@
+"""The manifests that enable a namespace: the kustomize base with its blanks filled in, comments kept."""
+
+import ipaddress
+import json
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reeve.api.fields import DNS_LABEL, DNS_SUBDOMAIN
+from reeve.api.grants import GRANTS_ROLE, Grant, Grantable, rules_for
+from reeve.api.text import quote
+from reeve.install import shipped
+
+PAIRS = (Grantable.ACCOUNT_ANNOTATION, Grantable.POD_LABEL, Grantable.POD_ANNOTATION)
+OWN_ROLES = (GRANTS_ROLE, "reeve-operator")
+
+
+class Endpoint(NamedTuple):
+    cidr: str
+    port: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Endpoint":
+        address, _, port = text.rpartition(":")
+        try:
+            if 0 < int(port) < 2**16:
+                return cls(str(ipaddress.ip_network(address.replace("[", "").replace("]", ""))), int(port))
+        except ValueError:
+            pass
+        raise ValueError(f"{quote(text)} is not an address and port; write it like 10.0.0.1:6443 or 10.0.0.0/28:443")
+
+
+def check(namespace: str, grants: Sequence[Grant]) -> None:
+    if len(namespace) > 63 or not re.fullmatch(DNS_LABEL, namespace):
+        raise ValueError(f"{quote(namespace)} is not a namespace's name; use lower-case letters, digits and hyphens")
+    if namespace == shipped.HOME:
+        raise ValueError(f"{shipped.HOME} is the operator's own namespace, where no worker may run; choose another")
+    for kind, name in grants:
+        if kind in PAIRS and not re.fullmatch(r"(?s)[^=\s]+=.*", name):
+            raise ValueError(f"{quote(name)} is not KEY=VALUE; a label or annotation is granted with its value")
+        if kind is Grantable.ROLE and name in OWN_ROLES:
+            raise ValueError(f"the Role {name} is the operator's own, and cannot be given to a worker")
+        if kind not in PAIRS and not re.fullmatch(r"[^/%*,\s]+" if kind is Grantable.ROLE else DNS_SUBDOMAIN, name):
+            raise ValueError(f"{quote(name)} is not the name of one of {kind.resource}; repeat the option for each")
+
+
+def manifests(namespace: str, grants: Sequence[Grant] = (), api_server: Sequence[Endpoint] = ()) -> str:
+    check(namespace, grants)
+    text = "---\n".join(path.read_text(encoding="utf-8") for path in shipped.files("namespace"))
+    # Quoted, or YAML would read a namespace named `no` or `123` as something else.
+    text = re.sub(r"(?m)(name|namespace): default(?=}|$)", rf'\1: "{namespace}"', text)
+    if api_server:
+        lines = [
+            f'  - {{to: [{{ipBlock: {{cidr: "{cidr}"}}}}], ports: [{{port: {port}}}]}}\n' for cidr, port in api_server
+        ]
+        text = re.sub(r"(?m)^  egress:\n(?:  .*\n)+", "  egress:\n" + "".join(lines), text)
+    if rules := "".join(f"- {json.dumps(rule)}\n" for rule in rules_for(grants)):
+        text = text.replace("rules: []\n", f"rules:\n{rules}")
+    return text

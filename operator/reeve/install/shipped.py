@@ -1,0 +1,30 @@
+"""Reads manifests/, which a wheel carries inside the package."""
+
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from reeve.api.data import Object
+from reeve.api.kinds import Kind
+
+PACKAGE = Path(__file__).parent.parent
+HOME = "reeve-system"
+ACCOUNT = "reeve"
+
+
+def folder() -> Path:
+    packaged = PACKAGE / "manifests"
+    return packaged if packaged.is_dir() else PACKAGE.parent.parent / "manifests"
+
+
+def files(base: str) -> list[Path]:
+    """A kustomization's own files, in its order."""
+    listed = yaml.safe_load((folder() / base / "kustomization.yaml").read_text(encoding="utf-8"))["resources"]
+    return [folder() / base / name for name in listed if name.endswith(".yaml")]
+
+
+@cache
+def objects(base: str, kind: Kind) -> dict[str, Object]:
+    documents = (body for path in files(base) for body in yaml.safe_load_all(path.read_text(encoding="utf-8")))
+    return {body["metadata"]["name"]: body for body in documents if body["kind"] == kind.title}

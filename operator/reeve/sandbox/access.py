@@ -1,0 +1,62 @@
+"""A Worker's `access` and `pod` as parts of a pod."""
+
+from collections.abc import Iterator
+
+from reeve.api import names
+from reeve.api.access import Access, PodOptions, Source
+from reeve.api.data import Object
+from reeve.api.worker import WorkerSpec
+
+
+def _access(worker: WorkerSpec) -> Access:
+    return worker.access or Access()
+
+
+def _sources(worker: WorkerSpec) -> Iterator[tuple[str, Source]]:
+    yield from (("secret", source) for source in _access(worker).secrets or ())
+    yield from (("configMap", source) for source in _access(worker).config_maps or ())
+
+
+def needs_api_server(worker: WorkerSpec) -> bool:
+    return worker.run.has_report or bool(_access(worker).roles)
+
+
+def labels(worker: WorkerSpec) -> dict[str, str]:
+    """NetworkPolicies select on these."""
+    networks = [names.NETWORK_PREFIX + name for name in _access(worker).networks or ()]
+    api_server = [names.API_SERVER] if needs_api_server(worker) else []
+    return ((worker.pod and worker.pod.labels) or {}) | dict.fromkeys((*networks, *api_server), "true")
+
+
+def variables(worker: WorkerSpec) -> list[Object]:
+    return [
+        {"name": source.env, "valueFrom": {f"{kind}KeyRef": {"name": source.name, "key": source.key}}}
+        for kind, source in _sources(worker)
+        if source.env
+    ]
+
+
+def volumes_and_mounts(worker: WorkerSpec) -> tuple[list[Object], list[Object]]:
+    volumes, mounts = [], []
+    for index, (kind, source) in enumerate(_sources(worker)):
+        if source.mount_path:
+            content: Object = {"secretName" if kind == "secret" else "name": source.name}
+            content |= {"items": [{"key": source.key, "path": source.key}]} if source.key else {}
+            volumes.append({"name": f"source-{index}", kind: content})
+            mounts.append({"name": f"source-{index}", "mountPath": source.mount_path, "readOnly": True})
+    # One volume a claim, however often it is mounted: a pod that lists a claim twice never starts.
+    claimed = _access(worker).volumes or ()
+    for index, claim in enumerate(dict.fromkeys(volume.claim for volume in claimed)):
+        uses = [volume for volume in claimed if volume.claim == claim]
+        read_only = all(volume.read_only for volume in uses)
+        volumes.append({"name": f"claim-{index}", "persistentVolumeClaim": {"claimName": claim, "readOnly": read_only}})
+        mounts += [
+            {"name": f"claim-{index}"} | volume.model_dump(exclude={"claim"}, exclude_none=True) for volume in uses
+        ]
+    return volumes, mounts
+
+
+def pod_fields(worker: WorkerSpec) -> Object:
+    pulls = [secret.to_json() for secret in _access(worker).image_pull_secrets or ()]
+    placement = (worker.pod or PodOptions()).but(labels=None, annotations=None).to_json()
+    return placement | ({"imagePullSecrets": pulls} if pulls else {})
