@@ -234,3 +234,10 @@ def test_a_task_that_vanished_unseen_is_not_run_again(world, away, reason):
     status = world.finish()
     assert (status["reason"], steps_of(status)["a"]["reason"], world.ran) == (reason, "OutcomeUnknown", ["a"])
     assert not world.api.all(Kind.POD)
+
+
+def test_a_guarded_step_stays_guarded_when_its_task_is_deleted(world):
+    world.finish(guarded_pipeline({"compensate": UNDO}, output=1))
+    world.delete_task("second")
+    edited = guarded_pipeline({"compensate": UNDO}, second={"input": 1}, output=1)
+    assert (ran_again(world, edited), world.status["reason"]) == ([], "EditRefused")

@@ -173,3 +173,10 @@ def test_deleting_a_workflow_runs_neither_compensation_nor_finally(world):
     world.api.delete(Kind.WORKFLOW, "flow")
     world.wait(60)
     assert (world.ran, any(world.api.objects.values())) == (["a"], False)
+
+
+def test_a_running_compensation_outlives_the_task_that_it_undoes(world):
+    world.apply(workflow(undone("a", "say 1", "sleep 60"), step("b", FAILS, needs=["a"])))
+    world.run_until(lambda: undoings(world))
+    world.api.delete(Kind.TASK, world.tasks("a")[0]["metadata"]["name"])
+    assert (world.finish()["reason"], world.node.runs[-1].stopped) == ("StepFailed", False)

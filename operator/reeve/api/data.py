@@ -139,6 +139,9 @@ class Payload:
         return {"x-kubernetes-preserve-unknown-fields": True}
 
 
+NULL = Payload.of(None)
+
+
 def value_of(payload: Payload | None) -> Any:
     return None if payload is None else payload.value
 

@@ -8,6 +8,7 @@ from reeve.api import names
 from reeve.api.data import Object
 from reeve.api.grants import GRANTS_ROLE
 from reeve.api.kinds import Kind
+from reeve.api.meta import Meta
 from reeve.api.task import Task
 from reeve.api.workflow import Workflow
 from reeve.controller.admitter import Admitter
@@ -16,6 +17,7 @@ from reeve.engine.decision import Refusal
 from reeve.engine.task.admission import claim_of
 from reeve.engine.task.context import TaskSnapshot, candidates
 from reeve.engine.workflow.context import Memo, WorkflowSnapshot
+from reeve.engine.workflow.ledger import is_on_record
 
 RECONCILED = (Kind.WORKFLOW, Kind.TASK, Kind.WORKER)
 # However often a worker reports, its Task's status is written once in this many seconds.
@@ -70,19 +72,32 @@ class Namespace:
         entry = new or old
         if entry is None or not self.is_listed:
             return
-        meta = entry.metadata
         if kind in RECONCILED:
             self.wake(kind, entry)  # also when it is gone, which drops its timer
             for table in (self.refusals, self.memos, self.doubted) if new is None else ():
-                table.pop(meta.uid, None)
-        if kind in (Kind.WORKER, Kind.ROLE):
-            for worker in self.cache.all(Kind.WORKER) if kind is Kind.ROLE else ():
-                self.wake(Kind.WORKER, worker)
-            for task in self.cache.find(Kind.TASK, RESOLVING, ""):
-                self.wake(Kind.TASK, task)
+                table.pop(entry.metadata.uid, None)
+        if kind is Kind.WORKFLOW:
+            self._workflow_changed(entry.metadata)
         elif kind is Kind.TASK:
             self._task_changed(old, new)
-        elif task := self.cache.by_uid(Kind.TASK, parent_uid(kind, meta)):
+        elif kind in (Kind.WORKER, Kind.ROLE):
+            self._offer_changed(kind)
+        else:
+            self._child_changed(kind, entry.metadata)
+
+    def _workflow_changed(self, meta: Meta) -> None:
+        for job in self.cache.find(Kind.JOB, ACTIVE_IN, meta.uid):
+            if job.suspended:  # it is released once the Workflow has recorded its Task
+                self.wake(Kind.TASK, self.cache.by_uid(Kind.TASK, parent_uid(Kind.JOB, job.metadata)))
+
+    def _offer_changed(self, kind: Kind) -> None:
+        for worker in self.cache.all(Kind.WORKER) if kind is Kind.ROLE else ():
+            self.wake(Kind.WORKER, worker)
+        for task in self.cache.find(Kind.TASK, RESOLVING, ""):
+            self.wake(Kind.TASK, task)
+
+    def _child_changed(self, kind: Kind, meta: Meta) -> None:
+        if task := self.cache.by_uid(Kind.TASK, parent_uid(kind, meta)):
             self.wake(Kind.TASK, task, REPORT_DELAY if kind is Kind.REPORT else 0)
         elif kind in (Kind.JOB, Kind.POD):  # of a Task that was deleted
             self.wake(Kind.WORKFLOW, self.cache.by_uid(Kind.WORKFLOW, meta.labels.get(names.WORKFLOW_UID)))
@@ -116,12 +131,15 @@ class Namespace:
         workers = (cache.get(Kind.WORKER, name) for name in candidates(task.spec) if name)
         sibling = cache.get(Kind.TASK, meta.annotations.get(names.WORKERS_FROM, ""))
         is_sibling = sibling and meta.workflow_uid and sibling.metadata.workflow_uid == meta.workflow_uid
+        jobs, workflow = cache.find(Kind.JOB, OF_PARENT, meta.uid), cache.by_uid(Kind.WORKFLOW, meta.workflow_uid)
+        is_held = workflow and any(job.suspended for job in jobs)
         return TaskSnapshot(
             task,
             workers={worker.metadata.name: worker for worker in workers if worker},
             grants=self.grants,
             sibling=sibling if is_sibling else None,
-            jobs=cache.find(Kind.JOB, OF_PARENT, meta.uid),
+            jobs=jobs,
+            is_on_record=not is_held or is_on_record(task, workflow.status),
             pods=cache.find(Kind.POD, OF_PARENT, meta.uid),
             accounts=cache.find(Kind.ACCOUNT, OF_PARENT, meta.uid),
             reports=cache.find(Kind.REPORT, OF_PARENT, meta.uid),

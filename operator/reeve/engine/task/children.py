@@ -32,7 +32,7 @@ def wanted(context: Context, status: TaskStatus) -> Decision[TaskStatus]:
 
 def _patches(seen: TaskSnapshot, running: Attempt | None) -> Iterator[Patch]:
     job = seen.job_of(running) if running else None
-    if running and job and job.suspended and running.job_uid == job.metadata.uid:
+    if running and job and job.suspended and running.job_uid == job.metadata.uid and seen.is_on_record:
         yield Patch(Kind.JOB, job.metadata, {"spec": {"suspend": False}})
     own_pod = seen.pod_of(running) if running else None
     yield from (pods.stop_patch(pod) for pod in seen.pods if pod is not own_pod and _needs_stopping(pod))

@@ -33,6 +33,8 @@ class TaskSnapshot(Snapshot):
     # The last known state of children that are gone.
     gone_jobs: tuple[Job, ...] = ()
     gone_pods: tuple[Pod, ...] = ()
+    # False while its Workflow has yet to record it; looked up only when its Job is held.
+    is_on_record: bool = True
     # Whether the namespace's admitter holds one of its Worker's `concurrency` slots for it.
     has_slot: bool = False
     # The latest warning Event about the Job or pod, once Events are confirmed.

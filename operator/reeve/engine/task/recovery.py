@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from reeve.api.data import Payload, digest
+from reeve.api.data import NULL, Payload, digest
 from reeve.api.fields import parse_duration
 from reeve.api.status import OBSTACLES, Reason
 from reeve.api.task import Counters, Retry, Stage, TaskStatus
@@ -14,7 +14,6 @@ PERMANENT_EXIT = 65
 FREE_REPLACEMENTS = 5
 DEFAULT_BACKOFF = "1s"
 DEFAULT_MAX_BACKOFF = timedelta(minutes=5)
-NULL = Payload.of(None)
 
 
 @dataclass(frozen=True)

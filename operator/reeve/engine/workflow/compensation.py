@@ -1,9 +1,10 @@
 """`compensate`: undo each step that succeeded or may have, in reverse dependency order."""
 
+from functools import cache
 from typing import Any
 
 from reeve.api import limits
-from reeve.api.data import digest, value_of
+from reeve.api.data import NULL, Object, Payload, digest, value_of
 from reeve.api.fault import Fault
 from reeve.api.status import Phase
 from reeve.api.task import Task
@@ -39,14 +40,16 @@ def _undo_step(context: Context, node: Node, round_: Round, *, suspended: bool) 
         undone = state if state and state.ledger.succeeded else None
         round_.records[node.name] = record.but(compensation=undone and undone.but(phase=Phase.SUCCEEDED))
         return all(task.status.phase.ended for task in group.tasks)
-    key = (context.generation, record.ledger, tuple(effects))
-    plan, fault = context.memo.get(f"undo {node.name}", key, lambda: _plan(context, node, round_.records, effects))
+    key = (context.generation, record.ledger, tuple((index, task is None) for index, task in effects.items()))
+    plan, faults = context.memo.get(f"undo {node.name}", key, lambda: _plan(context, node, round_.records, effects))
     state = state or WorkStatus(ledger=Ledger())
     if patches := ledger.realignments(plan, group):
         round_.patches += patches
         state = WorkStatus(ledger=ledger.emptied(state.ledger))
     else:
         tally = ledger.count(ledger.adopt(state.ledger, plan, group), group, context.seen)
+        fault = next((faults[place] for place in tally.unstarted if place in faults), None)
+        tally.unstarted = [place for place in tally.unstarted if place not in faults]
         ended = not (tally.running or tally.unstarted)
         state = describe(state, tally, group, listed=node.for_each is not None, ended=ended)
         if ended and fault:
@@ -70,28 +73,34 @@ def _effects(context: Context, record: StepStatus) -> dict[int, Task | None]:
     return dict(sorted(effects.items()))
 
 
-def _plan(context: Context, node: Node, records: Records, effects: dict[int, Task | None]) -> tuple[Plan, Fault | None]:
-    """An item whose input cannot be worked out is left out, and fails the compensation once the others are undone."""
-    assert node.undo_input
-    record, results = records[node.name], Results(context, records)
-    uid, items, first_fault = context.seen.workflow.metadata.uid, [], None
-    shared: dict[str, Any] = {}
-    for index, task in effects.items():
+def _plan(
+    context: Context, node: Node, records: Records, effects: dict[int, Task | None]
+) -> tuple[Plan, dict[int, Fault]]:
+    """An item whose input cannot be worked out keeps its place, since it may be being undone already."""
+    formula, record, results = node.undo_input, records[node.name], Results(context, records)
+    assert formula
+    succeeded, reads_output = ranges.parse(record.ledger.succeeded), _reads_output(node)
+
+    @cache
+    def shared() -> tuple[Object, list[Any]]:
+        return results.scope(formula), listed_items(node.for_each, results) if node.for_each else []
+
+    def resolve(index: int, task: Task | None) -> Payload:
+        if task is None and index in succeeded and reads_output:
+            raise OutputLost(node.name, {index})
+        scope, listed = shared()
+        own = {"output": value_of(task.status.output) if task else None, "index": index}
+        own["item"] = listed[index] if index < len(listed) else None
+        return formula.template.render_within(limits.HANDED_BYTES, scope | own, context.evaluator)
+
+    uid, items, faults = context.seen.workflow.metadata.uid, [], {}
+    for place, (index, task) in enumerate(effects.items()):
         try:
-            if not shared:
-                listed = listed_items(node.for_each, results) if node.for_each else [None]
-                shared = {"scope": results.scope(node.undo_input), "items": listed}
-            if task is None and index in ranges.parse(record.ledger.succeeded) and _reads_output(node):
-                raise OutputLost(node.name, {index})
-            own = {"output": value_of(task.status.output) if task else None, "index": index}
-            scope = shared["scope"] | own | {"item": next(iter(shared["items"][index:]), None)}
-            resolved = node.undo_input.template.render_within(limits.HANDED_BYTES, scope, context.evaluator)
-            items.append(Item(digest(uid, node.name, record.ledger.identity, record.ledger.epoch, index), resolved))
-        except OutputLost as lost:
-            first_fault = first_fault or lost.as_fault()
-        except Fault as fault:
-            first_fault = first_fault or fault
-    return Plan(digest([item.work for item in items]), tuple(items)), first_fault
+            resolved = resolve(index, task)
+        except (OutputLost, Fault) as error:
+            resolved, faults[place] = NULL, error.as_fault() if isinstance(error, OutputLost) else error
+        items.append(Item(digest(uid, node.name, record.ledger.identity, record.ledger.epoch, index), resolved))
+    return Plan(digest([item.work for item in items]), tuple(items)), faults
 
 
 def _reads_output(node: Node) -> bool:

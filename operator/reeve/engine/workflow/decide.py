@@ -12,7 +12,7 @@ from reeve.api.workflow_status import Ending, WorkflowStatus
 from reeve.engine import pods
 from reeve.engine.conditions import stamped
 from reeve.engine.decision import Decision, Removal
-from reeve.engine.workflow import children, edits, forward, notices, retention, summary, unwinding
+from reeve.engine.workflow import children, edits, forward, ledger, notices, retention, summary, unwinding
 from reeve.engine.workflow.context import Context, Memo, WorkflowSnapshot
 from reeve.engine.workflow.scheduling import Round
 from reeve.expressions.evaluator import Evaluator
@@ -108,6 +108,7 @@ def _under_way(
 def _hold(context: Context, status: WorkflowStatus, fault: Fault) -> Decision[WorkflowStatus]:
     """A spec that is invalid or refused starts and undoes nothing, so reverting it carries on where it was."""
     status = status.but(phase=Phase.FAILED, reason=fault.reason, message=clip(fault.message))
+    status = status.but(steps=tuple(ledger.kept_up(record, context) for record in status.steps))
     if status.ending or not context.unfinished:
         return Decision(status)
     if context.spec.cancel or forward.is_overdue(context, status):

@@ -5,7 +5,7 @@ from reeve.api.fault import Fault
 from reeve.api.status import Phase, Reason
 from reeve.api.text import quote
 from reeve.api.workflow_status import Ending, StepStatus, WorkflowStatus
-from reeve.engine.workflow import children, compensation, forward, ledger, task_step
+from reeve.engine.workflow import children, compensation, forward, ledger, ranges, task_step
 from reeve.engine.workflow.children import Group
 from reeve.engine.workflow.context import Context
 from reeve.engine.workflow.state import StepState
@@ -25,6 +25,8 @@ def accept(context: Context, status: WorkflowStatus) -> WorkflowStatus:
     """Takes up a new generation, or raises Fault."""
     if status.accepted_generation == context.generation:
         return status
+    if status.reason == Reason.EDIT_REFUSED and status.observed_generation == context.generation:
+        raise Fault(status.reason, status.message or "")
     graph = context.graph
     if status.accepted_generation is None:
         status = status.but(started_at=context.now)
@@ -126,7 +128,9 @@ def _harm(before: StepStatus, after: StepState, group: Group) -> str | None:
     superseded = any(names.SUPERSEDED in patch.body["metadata"]["annotations"] for patch in after.patches)
     has_failures = bool(before.ledger.failed) or any(map(children.has_failed, group.current.values()))
     retried = has_failures and (bool(after.patches) or after.record.ledger.run != before.ledger.run)
-    if superseded or retried:
+    # With a Task deleted, there is no telling whether the new plan would keep its work.
+    unknown = ranges.parse(before.ledger.created) - set(group.current)
+    if superseded or retried or (unknown and after.record.ledger.identity != before.ledger.identity):
         return "stop, repeat or skip"
     cannot_be_worked_out = after.record.phase is Phase.FAILED and not after.record.ledger.failed
     return "break" if cannot_be_worked_out and before.phase is not Phase.FAILED else None

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from reeve.api import limits, names
-from reeve.api.data import Payload, digest
+from reeve.api.data import NULL, digest
 from reeve.api.fault import Fault
 from reeve.api.fields import parse_duration
 from reeve.api.status import Phase, Reason
@@ -18,8 +18,6 @@ from reeve.engine.workflow.scope import OutputLost, Results
 from reeve.engine.workflow.state import States
 from reeve.engine.workflow.walk import walk, without_output
 from reeve.expressions.template import too_large
-
-NULL = Payload.of(None)
 
 
 def records_of(context: Context, status: WorkflowStatus) -> dict[str, StepStatus]:

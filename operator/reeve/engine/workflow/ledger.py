@@ -1,15 +1,19 @@
 """Keeps a ledger true to its Tasks: lines them up with a plan, and counts how they fare."""
 
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from reeve.api.kinds import Kind
 from reeve.api.status import Phase
 from reeve.api.task import Task
-from reeve.api.workflow_status import Ledger
+from reeve.api.workflow_status import Ledger, StepStatus, WorkflowStatus, WorkStatus
 from reeve.engine.decision import Patch, Snapshot
 from reeve.engine.workflow import children, ranges
 from reeve.engine.workflow.children import Group
+from reeve.engine.workflow.context import Context
 from reeve.engine.workflow.identity import Plan
+
+W = TypeVar("W", bound=WorkStatus)
 
 
 def emptied(ledger: Ledger, epoch: int | None = None) -> Ledger:
@@ -86,6 +90,23 @@ def count(ledger: Ledger, group: Group, seen: Snapshot) -> Tally:
         failed=ranges.text(tally.failed),
     )
     return tally
+
+
+def kept_up(record: StepStatus, context: Context) -> StepStatus:
+    """While nothing else of a step may change, which of its Tasks exist is still noted."""
+
+    def noted(work: W, group: Group) -> W:
+        return work if work.phase.ended else work.but(ledger=count(work.ledger, group, context.seen).ledger)
+
+    undoing = record.compensation and noted(record.compensation, context.group(record.name, compensation=True))
+    return noted(record, context.group(record.name)).but(compensation=undoing)
+
+
+def is_on_record(task: Task, status: WorkflowStatus) -> bool:
+    """Until it is, deleting the Task would leave no trace, and it would be made again."""
+    record = next((record for record in status.steps if record.name == children.step_of(task)), None)
+    work = record and (record.compensation if children.is_compensation(task) else record)
+    return work is not None and children.item_of(task) in ranges.parse(work.ledger.created)
 
 
 def _note(tally: Tally, index: int, task: Task) -> None:

@@ -8,8 +8,9 @@ from reeve.api.status import Phase
 from reeve.api.workflow_status import StepStatus
 from reeve.engine.decision import Patch
 from reeve.engine.workflow.context import Context
+from reeve.engine.workflow.ledger import W
 from reeve.engine.workflow.state import States
-from reeve.engine.workflow.work import W, Wish
+from reeve.engine.workflow.work import Wish
 
 # The rest follow on the next pass, which these Tasks' arrival brings about.
 TASKS_A_PASS = 50

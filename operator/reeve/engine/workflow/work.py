@@ -1,7 +1,6 @@
 """The Tasks of one step or compensation, seen as one: its status, and the Tasks it still wants."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 from reeve.api import names
 from reeve.api.data import Object
@@ -14,9 +13,8 @@ from reeve.api.workflow_status import Items, WorkStatus
 from reeve.engine.workflow import children
 from reeve.engine.workflow.children import Group
 from reeve.engine.workflow.identity import Plan
-from reeve.engine.workflow.ledger import Tally
+from reeve.engine.workflow.ledger import Tally, W
 
-W = TypeVar("W", bound=WorkStatus)
 LOST = "its Task was deleted before its result was recorded; raise spec.resumes to run it again"
 
 
