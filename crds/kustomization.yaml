@@ -6,3 +6,5 @@ resources:
 - tasks.yaml
 - workers.yaml
 - taskreports.yaml
+- approvals.yaml
+- idempotencyrecords.yaml

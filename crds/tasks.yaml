@@ -193,12 +193,312 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
                 x-kubernetes-preserve-unknown-fields: true
+              validate:
+                description: 'Gates on the output: rules, a validator, people. No other step sees it before all allow.'
+                properties:
+                  rules:
+                    description: Tested first. Of those that fail, a Block outweighs any Revise.
+                    items:
+                      properties:
+                        check:
+                          description: An expression that must be true. It sees `output`.
+                          maxLength: 4096
+                          type: string
+                        reason:
+                          description: What to say if it is not. May hold expressions.
+                          maxLength: 4096
+                          type: string
+                        verdict:
+                          description: 'What follows if it is not: Block (default) or Revise.'
+                          enum:
+                          - Block
+                          - Revise
+                          type: string
+                      required:
+                      - check
+                      type: object
+                    maxItems: 32
+                    minItems: 1
+                    type: array
+                  worker:
+                    description: 'Asked second. It gets {input, output}, and answers {verdict: Allow | Block | Revise, reasons}.'
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  approval:
+                    description: People, asked last.
+                    properties:
+                      users:
+                        description: Who may decide, by the names that the API server knows them by.
+                        items:
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                      groups:
+                        description: Groups whose members may decide. A ServiceAccount counts only if it is named in `users`.
+                        items:
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                      excludeUsers:
+                        description: Who may not, whatever their groups.
+                        items:
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                      quorum:
+                        description: How many different people must approve. Default 1. One Reject ends it.
+                        maximum: 20
+                        minimum: 1
+                        type: integer
+                      timeout:
+                        description: After this it counts as rejected. Default 7d.
+                        maxLength: 42
+                        minLength: 1
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a duration like 90s, 1h30m or 7d
+                          rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                      message:
+                        description: What to tell the reviewers. May hold expressions.
+                        maxLength: 4096
+                        type: string
+                      notify:
+                        description: A Worker that is handed the request, to tell them.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set users or groups
+                      rule: has(dyn(self).users) || has(dyn(self).groups)
+                    - message: quorum is more than there are users; lower it, or add users or groups
+                      rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+                  maxRevisions:
+                    description: How often Revise may run the producer again, with the reasons and its last output. Default
+                      0.
+                    maximum: 100
+                    minimum: 0
+                    type: integer
+                  backoff:
+                    description: The wait before a revision. Default none.
+                    maxLength: 42
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a duration like 90s, 1h30m or 7d
+                      rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                type: object
+                x-kubernetes-validations:
+                - message: set rules, worker or approval
+                  rule: has(dyn(self).rules) || has(dyn(self).worker) || has(dyn(self).approval)
+              approval:
+                description: People who must first approve exactly what the worker will be handed. Alone, it just waits for
+                  them.
+                properties:
+                  users:
+                    description: Who may decide, by the names that the API server knows them by.
+                    items:
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                  groups:
+                    description: Groups whose members may decide. A ServiceAccount counts only if it is named in `users`.
+                    items:
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                  excludeUsers:
+                    description: Who may not, whatever their groups.
+                    items:
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                  quorum:
+                    description: How many different people must approve. Default 1. One Reject ends it.
+                    maximum: 20
+                    minimum: 1
+                    type: integer
+                  timeout:
+                    description: After this it counts as rejected. Default 7d.
+                    maxLength: 42
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a duration like 90s, 1h30m or 7d
+                      rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                  message:
+                    description: What to tell the reviewers. May hold expressions.
+                    maxLength: 4096
+                    type: string
+                  notify:
+                    description: A Worker that is handed the request, to tell them.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: set users or groups
+                  rule: has(dyn(self).users) || has(dyn(self).groups)
+                - message: quorum is more than there are users; lower it, or add users or groups
+                  rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+              escalate:
+                description: 'People to ask instead of failing: Approve tries again, Reject fails.'
+                properties:
+                  users:
+                    description: Who may decide, by the names that the API server knows them by.
+                    items:
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                  groups:
+                    description: Groups whose members may decide. A ServiceAccount counts only if it is named in `users`.
+                    items:
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                  excludeUsers:
+                    description: Who may not, whatever their groups.
+                    items:
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                  quorum:
+                    description: How many different people must approve. Default 1. One Reject ends it.
+                    maximum: 20
+                    minimum: 1
+                    type: integer
+                  timeout:
+                    description: After this it counts as rejected. Default 7d.
+                    maxLength: 42
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a duration like 90s, 1h30m or 7d
+                      rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                  message:
+                    description: What to tell the reviewers. May hold expressions.
+                    maxLength: 4096
+                    type: string
+                  notify:
+                    description: A Worker that is handed the request, to tell them.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: set users or groups
+                  rule: has(dyn(self).users) || has(dyn(self).groups)
+                - message: quorum is more than there are users; lower it, or add users or groups
+                  rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+              idempotencyKey:
+                description: In this namespace, one worker runs once for one key; other Tasks get its result.
+                maxLength: 1024
+                minLength: 1
+                type: string
+              idempotencyTTL:
+                description: How long they do. Default 24h.
+                maxLength: 42
+                minLength: 1
+                type: string
+                x-kubernetes-validations:
+                - message: write a duration like 90s, 1h30m or 7d
+                  rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+              supervise:
+                description: A bounded loop in which a planner proposes calls, and each runs as a Task of its own.
+                properties:
+                  planner:
+                    description: The Worker that proposes each round's calls, or says that it is done.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                  workers:
+                    description: The only Workers that it may have called.
+                    items:
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    maxItems: 32
+                    minItems: 1
+                    type: array
+                  maxRounds:
+                    description: How often the planner is asked. Calls that it asks for in the last round do not run.
+                    maximum: 1000
+                    minimum: 1
+                    type: integer
+                  maxCalls:
+                    description: The most calls in one round; further ones come back as errors. Default 10.
+                    maximum: 50
+                    minimum: 1
+                    type: integer
+                  historyRounds:
+                    description: How many of the last rounds' calls the planner is shown. Default all.
+                    minimum: 0
+                    type: integer
+                  budget:
+                    description: For the planner and all calls together.
+                    properties:
+                      attempts:
+                        description: Attempts, failed and superseded ones included. Never exceeded.
+                        minimum: 0
+                        type: integer
+                      tokens:
+                        description: Tokens, as workers report them. Overshot by what is in flight.
+                        minimum: 0
+                        type: integer
+                      cost:
+                        description: 'Cost, as workers report it: a decimal number in quotes. Overshot by what is in flight.'
+                        maxLength: 49
+                        minLength: 1
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a decimal number in quotes, like "0.50"
+                          rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set attempts, tokens or cost
+                      rule: has(dyn(self).attempts) || has(dyn(self).tokens) || has(dyn(self).cost)
+                required:
+                - planner
+                - workers
+                - maxRounds
+                type: object
               input:
                 description: What the worker is handed; default {}. Expressions in it are not evaluated.
                 nullable: true
                 x-kubernetes-preserve-unknown-fields: true
               checkpoint:
                 description: The checkpoint that the first attempt is handed. Only a Workflow sets it, when it resumes a step.
+                x-kubernetes-preserve-unknown-fields: true
+              scope:
+                description: What the expressions in its rules and messages see. A Workflow sets it; the default is {input}.
                 x-kubernetes-preserve-unknown-fields: true
               suspend:
                 description: Holds back new attempts.
@@ -208,8 +508,29 @@ spec:
                 type: boolean
             type: object
             x-kubernetes-validations:
-            - message: set exactly one of worker and run
-              rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) == 1'
+            - message: set exactly one of worker, run and supervise, or approval alone
+              rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) ==
+                1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && has(dyn(self).approval))'
+            - message: startTimeout applies only with worker or run
+              rule: '!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)'
+            - message: retry applies only with worker or run
+              rule: '!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)'
+            - message: fallback applies only with worker or run
+              rule: '!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)'
+            - message: outputSchema applies only with worker or run
+              rule: '!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)'
+            - message: validate applies only with worker or run
+              rule: '!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)'
+            - message: idempotencyKey applies only with worker or run
+              rule: '!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)'
+            - message: timeout applies only with worker, run or supervise
+              rule: '!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
+            - message: escalate applies only with worker, run or supervise
+              rule: '!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
+            - message: idempotencyTTL applies only with idempotencyKey
+              rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
+            - message: approval does not apply with supervise; remove one
+              rule: '!(has(dyn(self).approval) && has(dyn(self).supervise))'
             - message: 'worker cannot be changed: only suspend and cancel can; create a new Task'
               rule: has(dyn(self).worker) == has(dyn(oldSelf).worker) && (!has(dyn(self).worker) || dyn(self).worker == dyn(oldSelf).worker)
             - message: 'run cannot be changed: only suspend and cancel can; create a new Task'
@@ -228,11 +549,31 @@ spec:
             - message: 'outputSchema cannot be changed: only suspend and cancel can; create a new Task'
               rule: has(dyn(self).outputSchema) == has(dyn(oldSelf).outputSchema) && (!has(dyn(self).outputSchema) || dyn(self).outputSchema
                 == dyn(oldSelf).outputSchema)
+            - message: 'validate cannot be changed: only suspend and cancel can; create a new Task'
+              rule: has(dyn(self).validate) == has(dyn(oldSelf).validate) && (!has(dyn(self).validate) || dyn(self).validate
+                == dyn(oldSelf).validate)
+            - message: 'approval cannot be changed: only suspend and cancel can; create a new Task'
+              rule: has(dyn(self).approval) == has(dyn(oldSelf).approval) && (!has(dyn(self).approval) || dyn(self).approval
+                == dyn(oldSelf).approval)
+            - message: 'escalate cannot be changed: only suspend and cancel can; create a new Task'
+              rule: has(dyn(self).escalate) == has(dyn(oldSelf).escalate) && (!has(dyn(self).escalate) || dyn(self).escalate
+                == dyn(oldSelf).escalate)
+            - message: 'idempotencyKey cannot be changed: only suspend and cancel can; create a new Task'
+              rule: has(dyn(self).idempotencyKey) == has(dyn(oldSelf).idempotencyKey) && (!has(dyn(self).idempotencyKey) ||
+                dyn(self).idempotencyKey == dyn(oldSelf).idempotencyKey)
+            - message: 'idempotencyTTL cannot be changed: only suspend and cancel can; create a new Task'
+              rule: has(dyn(self).idempotencyTTL) == has(dyn(oldSelf).idempotencyTTL) && (!has(dyn(self).idempotencyTTL) ||
+                dyn(self).idempotencyTTL == dyn(oldSelf).idempotencyTTL)
+            - message: 'supervise cannot be changed: only suspend and cancel can; create a new Task'
+              rule: has(dyn(self).supervise) == has(dyn(oldSelf).supervise) && (!has(dyn(self).supervise) || dyn(self).supervise
+                == dyn(oldSelf).supervise)
             - message: 'input cannot be changed: only suspend and cancel can; create a new Task'
               rule: has(dyn(self).input) == has(dyn(oldSelf).input) && (!has(dyn(self).input) || dyn(self).input == dyn(oldSelf).input)
             - message: 'checkpoint cannot be changed: only suspend and cancel can; create a new Task'
               rule: has(dyn(self).checkpoint) == has(dyn(oldSelf).checkpoint) && (!has(dyn(self).checkpoint) || dyn(self).checkpoint
                 == dyn(oldSelf).checkpoint)
+            - message: 'scope cannot be changed: only suspend and cancel can; create a new Task'
+              rule: has(dyn(self).scope) == has(dyn(oldSelf).scope) && (!has(dyn(self).scope) || dyn(self).scope == dyn(oldSelf).scope)
           status:
             description: All that the operator knows of it.
             properties:
@@ -285,10 +626,11 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               phase:
-                description: Pending, Running, Suspended, Succeeded, Failed or Cancelled.
+                description: Pending, Running, Waiting (for a person), Suspended, Succeeded, Failed or Cancelled.
                 enum:
                 - Pending
                 - Running
+                - Waiting
                 - Suspended
                 - Succeeded
                 - Failed
@@ -320,13 +662,19 @@ spec:
                 format: date-time
                 type: string
               stage:
-                description: 'Where the Task is: Resolve, Admit, Run, Stopping, Backoff or Done.'
+                description: Where the Task is in its work; `phase` is the summary.
                 enum:
+                - Claim
                 - Resolve
+                - Review
                 - Admit
                 - Run
                 - Stopping
                 - Backoff
+                - Validate
+                - Supervise
+                - Escalate
+                - Drain
                 - Done
                 type: string
               since:
@@ -338,7 +686,7 @@ spec:
                 format: date-time
                 type: string
               counters:
-                description: What has been spent of `retry` and `fallback`.
+                description: What has been spent of `retry`, `fallback` and `maxRevisions`.
                 properties:
                   fallbacks:
                     description: Fallbacks begun; 0 while the Task's own program is tried.
@@ -349,9 +697,12 @@ spec:
                   replacements:
                     description: Disrupted pods replaced since the last new checkpoint.
                     type: integer
+                  revisions:
+                    description: Revisions spent.
+                    type: integer
                 type: object
               attempts:
-                description: The last 10 attempts, oldest first; usage.attempts counts them all.
+                description: The last 10 attempts, oldest first.
                 items:
                   properties:
                     number:
@@ -413,6 +764,9 @@ spec:
                     message:
                       description: What went wrong.
                       type: string
+                    remaining:
+                      description: What was left of the budgets above it, once it had been counted.
+                      x-kubernetes-preserve-unknown-fields: true
                     warning:
                       description: What was wrong in its report, and so left out.
                       type: string
@@ -469,6 +823,234 @@ spec:
                   required:
                   - name
                   - spec
+                  type: object
+                type: array
+              review:
+                description: The request that it waits on.
+                properties:
+                  id:
+                    description: What an Approval names as its `request`. It is bound to this Task, what is shown here, and
+                      this occasion.
+                    type: string
+                  about:
+                    description: Input (may it run?), Output (may this be used?) or Failure (should it try again?).
+                    type: string
+                  message:
+                    description: For the reviewers.
+                    type: string
+                  worker:
+                    description: The Worker concerned.
+                    type: string
+                  input:
+                    description: What the worker is handed.
+                    x-kubernetes-preserve-unknown-fields: true
+                  output:
+                    description: The output to be judged; before a revision, the last one.
+                    x-kubernetes-preserve-unknown-fields: true
+                  feedback:
+                    description: Before a revision, the reasons that the worker is handed.
+                    items:
+                      type: string
+                    type: array
+                  users:
+                    description: Who may decide.
+                    items:
+                      type: string
+                    type: array
+                  groups:
+                    description: Groups whose members may.
+                    items:
+                      type: string
+                    type: array
+                  excludeUsers:
+                    description: Who may not.
+                    items:
+                      type: string
+                    type: array
+                  quorum:
+                    description: How many different people must approve.
+                    type: integer
+                  approvedBy:
+                    description: Who has so far.
+                    items:
+                      type: string
+                    type: array
+                  ignored:
+                    description: Approvals that did not count, each with why.
+                    items:
+                      type: string
+                    type: array
+                  notify:
+                    description: The Worker that is handed this request.
+                    type: string
+                  expiresAt:
+                    description: When it counts as rejected.
+                    format: date-time
+                    type: string
+                required:
+                - id
+                - about
+                - quorum
+                - expiresAt
+                type: object
+              requests:
+                description: How many requests it has made.
+                type: integer
+              approved:
+                description: Digests of what people have allowed it to run. A retry needs no new approval.
+                items:
+                  type: string
+                type: array
+              candidate:
+                description: An output that has yet to pass validation. No other step sees it.
+                properties:
+                  output:
+                    description: The output.
+                    x-kubernetes-preserve-unknown-fields: true
+                  allowedBy:
+                    description: The gates that it has passed.
+                    items:
+                      type: string
+                    type: array
+                type: object
+              outputs:
+                description: How many outputs it has produced for validation.
+                type: integer
+              revision:
+                description: Present once a Revise has sent the output back.
+                properties:
+                  number:
+                    description: Counted from 1; the first output is revision 0.
+                    type: integer
+                  feedback:
+                    description: The reasons that the producer is handed.
+                    items:
+                      type: string
+                    type: array
+                  previousOutput:
+                    description: The output that they are about.
+                    x-kubernetes-preserve-unknown-fields: true
+                required:
+                - number
+                - feedback
+                type: object
+              failure:
+                description: The failure that is being escalated.
+                properties:
+                  reason:
+                    description: What it would have failed as.
+                    type: string
+                  message:
+                    description: What happened.
+                    type: string
+                required:
+                - reason
+                - message
+                type: object
+              key:
+                description: Its use of its idempotency key.
+                properties:
+                  record:
+                    description: Its IdempotencyRecord.
+                    type: string
+                  undone:
+                    description: The record's count of compensations when it was claimed.
+                    type: integer
+                required:
+                - record
+                type: object
+              supervision:
+                description: Where a supervisor is.
+                properties:
+                  round:
+                    description: The current round.
+                    type: integer
+                  lastRound:
+                    description: maxRounds, or more if a person has allowed it.
+                    type: integer
+                  refused:
+                    description: The calls of this round whose refusal is on record.
+                    items:
+                      type: integer
+                    type: array
+                  remarks:
+                    description: Escalations that were approved.
+                    items:
+                      properties:
+                        round:
+                          description: The round that it follows.
+                          type: integer
+                        escalation:
+                          description: Why a person was asked.
+                          type: string
+                        comment:
+                          description: What they said.
+                          type: string
+                      required:
+                      - round
+                      - escalation
+                      type: object
+                    type: array
+                required:
+                - lastRound
+                type: object
+              helpers:
+                description: 'The Tasks that it has made: validators, notifiers, planners and calls.'
+                properties:
+                  created:
+                    description: The numbers of the validators, planners and calls that have been seen to exist, like 0-7,9.
+                    type: string
+                  notified:
+                    description: The last request whose notifier has been seen to exist.
+                    type: integer
+                  usage:
+                    description: Their share of `usage`.
+                    properties:
+                      attempts:
+                        description: Attempts started, failed and superseded ones included.
+                        type: integer
+                      tokens:
+                        description: Tokens that workers reported.
+                        type: integer
+                      cost:
+                        description: Cost that workers reported, as a decimal number.
+                        type: string
+                    type: object
+                type: object
+              decisions:
+                description: The last 50 verdicts, approvals, fallbacks, escalations, refused calls and budget stops, oldest
+                  first.
+                items:
+                  properties:
+                    number:
+                      description: Counted from 1.
+                      type: integer
+                    kind:
+                      description: Verdict, Approval, Fallback, Escalation, RefusedCall, BudgetStop or Reuse.
+                      type: string
+                    outcome:
+                      description: What was decided, in one word.
+                      type: string
+                    by:
+                      description: The person, validator or rule that decided.
+                      type: string
+                    about:
+                      description: The request, Worker, round or limit concerned.
+                      type: string
+                    reasons:
+                      description: The reasons or comment given. These may quote data, so they are not logged.
+                      items:
+                        type: string
+                      type: array
+                    at:
+                      description: When.
+                      format: date-time
+                      type: string
+                  required:
+                  - number
+                  - kind
+                  - outcome
+                  - at
                   type: object
                 type: array
             type: object

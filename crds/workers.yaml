@@ -340,6 +340,65 @@ spec:
                     maxProperties: 24
                     type: object
                 type: object
+              approval:
+                description: 'People who must approve every call: as a step, fallback, validator, tool, compensation or standalone
+                  Task.'
+                properties:
+                  users:
+                    description: Who may decide, by the names that the API server knows them by.
+                    items:
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                  groups:
+                    description: Groups whose members may decide. A ServiceAccount counts only if it is named in `users`.
+                    items:
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                  excludeUsers:
+                    description: Who may not, whatever their groups.
+                    items:
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                  quorum:
+                    description: How many different people must approve. Default 1. One Reject ends it.
+                    maximum: 20
+                    minimum: 1
+                    type: integer
+                  timeout:
+                    description: After this it counts as rejected. Default 7d.
+                    maxLength: 42
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a duration like 90s, 1h30m or 7d
+                      rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                  message:
+                    description: What to tell the reviewers. May hold expressions.
+                    maxLength: 4096
+                    type: string
+                  notify:
+                    description: A Worker that is handed the request, to tell them.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: set users or groups
+                  rule: has(dyn(self).users) || has(dyn(self).groups)
+                - message: quorum is more than there are users; lower it, or add users or groups
+                  rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
               atMostOnce:
                 description: Never start another attempt after one that may have started, unless a person says so.
                 type: boolean

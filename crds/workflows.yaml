@@ -190,6 +190,306 @@ spec:
                       type: object
                       x-kubernetes-map-type: atomic
                       x-kubernetes-preserve-unknown-fields: true
+                    validate:
+                      description: 'Gates on the output: rules, a validator, people. No other step sees it before all allow.'
+                      properties:
+                        rules:
+                          description: Tested first. Of those that fail, a Block outweighs any Revise.
+                          items:
+                            properties:
+                              check:
+                                description: An expression that must be true. It sees `output`.
+                                maxLength: 4096
+                                type: string
+                              reason:
+                                description: What to say if it is not. May hold expressions.
+                                maxLength: 4096
+                                type: string
+                              verdict:
+                                description: 'What follows if it is not: Block (default) or Revise.'
+                                enum:
+                                - Block
+                                - Revise
+                                type: string
+                            required:
+                            - check
+                            type: object
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        worker:
+                          description: 'Asked second. It gets {input, output}, and answers {verdict: Allow | Block | Revise,
+                            reasons}.'
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        approval:
+                          description: People, asked last.
+                          properties:
+                            users:
+                              description: Who may decide, by the names that the API server knows them by.
+                              items:
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                            groups:
+                              description: Groups whose members may decide. A ServiceAccount counts only if it is named in
+                                `users`.
+                              items:
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                            excludeUsers:
+                              description: Who may not, whatever their groups.
+                              items:
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                            quorum:
+                              description: How many different people must approve. Default 1. One Reject ends it.
+                              maximum: 20
+                              minimum: 1
+                              type: integer
+                            timeout:
+                              description: After this it counts as rejected. Default 7d.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            message:
+                              description: What to tell the reviewers. May hold expressions.
+                              maxLength: 4096
+                              type: string
+                            notify:
+                              description: A Worker that is handed the request, to tell them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set users or groups
+                            rule: has(dyn(self).users) || has(dyn(self).groups)
+                          - message: quorum is more than there are users; lower it, or add users or groups
+                            rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+                        maxRevisions:
+                          description: How often Revise may run the producer again, with the reasons and its last output.
+                            Default 0.
+                          maximum: 100
+                          minimum: 0
+                          type: integer
+                        backoff:
+                          description: The wait before a revision. Default none.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set rules, worker or approval
+                        rule: has(dyn(self).rules) || has(dyn(self).worker) || has(dyn(self).approval)
+                    approval:
+                      description: People who must first approve exactly what the worker will be handed. Alone, it just waits
+                        for them.
+                      properties:
+                        users:
+                          description: Who may decide, by the names that the API server knows them by.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        groups:
+                          description: Groups whose members may decide. A ServiceAccount counts only if it is named in `users`.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        excludeUsers:
+                          description: Who may not, whatever their groups.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        quorum:
+                          description: How many different people must approve. Default 1. One Reject ends it.
+                          maximum: 20
+                          minimum: 1
+                          type: integer
+                        timeout:
+                          description: After this it counts as rejected. Default 7d.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        message:
+                          description: What to tell the reviewers. May hold expressions.
+                          maxLength: 4096
+                          type: string
+                        notify:
+                          description: A Worker that is handed the request, to tell them.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set users or groups
+                        rule: has(dyn(self).users) || has(dyn(self).groups)
+                      - message: quorum is more than there are users; lower it, or add users or groups
+                        rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+                    escalate:
+                      description: 'People to ask instead of failing: Approve tries again, Reject fails.'
+                      properties:
+                        users:
+                          description: Who may decide, by the names that the API server knows them by.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        groups:
+                          description: Groups whose members may decide. A ServiceAccount counts only if it is named in `users`.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        excludeUsers:
+                          description: Who may not, whatever their groups.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        quorum:
+                          description: How many different people must approve. Default 1. One Reject ends it.
+                          maximum: 20
+                          minimum: 1
+                          type: integer
+                        timeout:
+                          description: After this it counts as rejected. Default 7d.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        message:
+                          description: What to tell the reviewers. May hold expressions.
+                          maxLength: 4096
+                          type: string
+                        notify:
+                          description: A Worker that is handed the request, to tell them.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set users or groups
+                        rule: has(dyn(self).users) || has(dyn(self).groups)
+                      - message: quorum is more than there are users; lower it, or add users or groups
+                        rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+                    idempotencyKey:
+                      description: In this namespace, one worker runs once for one key; other Tasks get its result.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    idempotencyTTL:
+                      description: How long they do. Default 24h.
+                      maxLength: 42
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a duration like 90s, 1h30m or 7d
+                        rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    supervise:
+                      description: A bounded loop in which a planner proposes calls, and each runs as a Task of its own.
+                      properties:
+                        planner:
+                          description: The Worker that proposes each round's calls, or says that it is done.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        workers:
+                          description: The only Workers that it may have called.
+                          items:
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        maxRounds:
+                          description: How often the planner is asked. Calls that it asks for in the last round do not run.
+                          maximum: 1000
+                          minimum: 1
+                          type: integer
+                        maxCalls:
+                          description: The most calls in one round; further ones come back as errors. Default 10.
+                          maximum: 50
+                          minimum: 1
+                          type: integer
+                        historyRounds:
+                          description: How many of the last rounds' calls the planner is shown. Default all.
+                          minimum: 0
+                          type: integer
+                        budget:
+                          description: For the planner and all calls together.
+                          properties:
+                            attempts:
+                              description: Attempts, failed and superseded ones included. Never exceeded.
+                              minimum: 0
+                              type: integer
+                            tokens:
+                              description: Tokens, as workers report them. Overshot by what is in flight.
+                              minimum: 0
+                              type: integer
+                            cost:
+                              description: 'Cost, as workers report it: a decimal number in quotes. Overshot by what is in
+                                flight.'
+                              maxLength: 49
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a decimal number in quotes, like "0.50"
+                                rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set attempts, tokens or cost
+                            rule: has(dyn(self).attempts) || has(dyn(self).tokens) || has(dyn(self).cost)
+                      required:
+                      - planner
+                      - workers
+                      - maxRounds
+                      type: object
                     name:
                       description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
                       maxLength: 63
@@ -215,7 +515,7 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                     join:
                       description: 'How many of the steps that it needs or reads the output of must succeed: All (default),
-                        Any (one) or Always (none; the default in `finally`). Otherwise it is skipped.'
+                        Any (one) or Always (none; the default for `aggregate` and in `finally`). Otherwise it is skipped.'
                       enum:
                       - All
                       - Any
@@ -361,14 +661,122 @@ spec:
                       x-kubernetes-validations:
                       - message: set exactly one of worker and run
                         rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) == 1'
+                    route:
+                      description: Chooses a label by rules, with no pod. Gives {label}.
+                      properties:
+                        rules:
+                          description: The first whose `when` holds decides.
+                          items:
+                            properties:
+                              label:
+                                description: What the step gives, as {label}, if this rule decides.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              when:
+                                description: An expression that gives true or false.
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - label
+                            - when
+                            type: object
+                          maxItems: 64
+                          type: array
+                        default:
+                          description: The label if none does.
+                          type: string
+                          minLength: 1
+                          maxLength: 63
+                      required:
+                      - rules
+                      - default
+                      type: object
+                    aggregate:
+                      description: Merges other steps' outputs, with no pod. Gives {result, missing, conflicts}.
+                      properties:
+                        from:
+                          description: The steps to merge, in this order. A forEach step counts item by item; skipped steps
+                            are left out.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 500
+                          minItems: 1
+                          type: array
+                        mode:
+                          description: Strict (default) fails if a source did. BestEffort, whose sources must be optional,
+                            lists it in `missing`.
+                          enum:
+                          - Strict
+                          - BestEffort
+                          type: string
+                        minSuccess:
+                          description: For BestEffort, the fewest results that will do. Default 1.
+                          minimum: 0
+                          type: integer
+                        merge:
+                          description: List (default), Concat (of lists or strings), Object (a deep merge) or Vote (the most
+                            common value).
+                          enum:
+                          - List
+                          - Concat
+                          - Object
+                          - Vote
+                          type: string
+                        onConflict:
+                          description: 'For two values of one key, or a tied vote: Fail (default), First or Last.'
+                          enum:
+                          - Fail
+                          - First
+                          - Last
+                          type: string
+                      required:
+                      - from
+                      type: object
+                      x-kubernetes-validations:
+                      - message: 'minSuccess applies only with mode: BestEffort'
+                        rule: '!has(self.minSuccess) || (has(self.mode) && self.mode == ''BestEffort'')'
+                      - message: 'onConflict applies only with merge: Object or Vote'
+                        rule: '!has(self.onConflict) || (has(self.merge) && self.merge in [''Object'', ''Vote''])'
                   required:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of worker and run
-                    rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) == 1'
+                  - message: set exactly one of worker, run, route, aggregate and supervise, or approval alone
+                    rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route) ? 1 : 0)
+                      + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
+                      || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise))
+                      && has(dyn(self).approval))'
+                  - message: startTimeout applies only with worker or run
+                    rule: '!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: retry applies only with worker or run
+                    rule: '!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: fallback applies only with worker or run
+                    rule: '!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: outputSchema applies only with worker or run
+                    rule: '!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: validate applies only with worker or run
+                    rule: '!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: idempotencyKey applies only with worker or run
+                    rule: '!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: timeout applies only with worker, run or supervise
+                    rule: '!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
+                  - message: escalate applies only with worker, run or supervise
+                    rule: '!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
+                  - message: idempotencyTTL applies only with idempotencyKey
+                    rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
+                  - message: approval does not apply with supervise; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).supervise))'
+                  - message: approval does not apply with route; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).route))'
+                  - message: approval does not apply with aggregate; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).aggregate))'
+                  - message: forEach applies only with worker, run or supervise
+                    rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
                   - message: parallelism applies only with forEach
                     rule: '!has(dyn(self).parallelism) || has(dyn(self).forEach)'
+                  - message: compensate applies only with worker or run
+                    rule: '!has(dyn(self).compensate) || has(dyn(self).worker) || has(dyn(self).run)'
                 maxItems: 500
                 minItems: 1
                 type: array
@@ -533,6 +941,306 @@ spec:
                       type: object
                       x-kubernetes-map-type: atomic
                       x-kubernetes-preserve-unknown-fields: true
+                    validate:
+                      description: 'Gates on the output: rules, a validator, people. No other step sees it before all allow.'
+                      properties:
+                        rules:
+                          description: Tested first. Of those that fail, a Block outweighs any Revise.
+                          items:
+                            properties:
+                              check:
+                                description: An expression that must be true. It sees `output`.
+                                maxLength: 4096
+                                type: string
+                              reason:
+                                description: What to say if it is not. May hold expressions.
+                                maxLength: 4096
+                                type: string
+                              verdict:
+                                description: 'What follows if it is not: Block (default) or Revise.'
+                                enum:
+                                - Block
+                                - Revise
+                                type: string
+                            required:
+                            - check
+                            type: object
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        worker:
+                          description: 'Asked second. It gets {input, output}, and answers {verdict: Allow | Block | Revise,
+                            reasons}.'
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        approval:
+                          description: People, asked last.
+                          properties:
+                            users:
+                              description: Who may decide, by the names that the API server knows them by.
+                              items:
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                            groups:
+                              description: Groups whose members may decide. A ServiceAccount counts only if it is named in
+                                `users`.
+                              items:
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                            excludeUsers:
+                              description: Who may not, whatever their groups.
+                              items:
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                            quorum:
+                              description: How many different people must approve. Default 1. One Reject ends it.
+                              maximum: 20
+                              minimum: 1
+                              type: integer
+                            timeout:
+                              description: After this it counts as rejected. Default 7d.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            message:
+                              description: What to tell the reviewers. May hold expressions.
+                              maxLength: 4096
+                              type: string
+                            notify:
+                              description: A Worker that is handed the request, to tell them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set users or groups
+                            rule: has(dyn(self).users) || has(dyn(self).groups)
+                          - message: quorum is more than there are users; lower it, or add users or groups
+                            rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+                        maxRevisions:
+                          description: How often Revise may run the producer again, with the reasons and its last output.
+                            Default 0.
+                          maximum: 100
+                          minimum: 0
+                          type: integer
+                        backoff:
+                          description: The wait before a revision. Default none.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set rules, worker or approval
+                        rule: has(dyn(self).rules) || has(dyn(self).worker) || has(dyn(self).approval)
+                    approval:
+                      description: People who must first approve exactly what the worker will be handed. Alone, it just waits
+                        for them.
+                      properties:
+                        users:
+                          description: Who may decide, by the names that the API server knows them by.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        groups:
+                          description: Groups whose members may decide. A ServiceAccount counts only if it is named in `users`.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        excludeUsers:
+                          description: Who may not, whatever their groups.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        quorum:
+                          description: How many different people must approve. Default 1. One Reject ends it.
+                          maximum: 20
+                          minimum: 1
+                          type: integer
+                        timeout:
+                          description: After this it counts as rejected. Default 7d.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        message:
+                          description: What to tell the reviewers. May hold expressions.
+                          maxLength: 4096
+                          type: string
+                        notify:
+                          description: A Worker that is handed the request, to tell them.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set users or groups
+                        rule: has(dyn(self).users) || has(dyn(self).groups)
+                      - message: quorum is more than there are users; lower it, or add users or groups
+                        rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+                    escalate:
+                      description: 'People to ask instead of failing: Approve tries again, Reject fails.'
+                      properties:
+                        users:
+                          description: Who may decide, by the names that the API server knows them by.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        groups:
+                          description: Groups whose members may decide. A ServiceAccount counts only if it is named in `users`.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        excludeUsers:
+                          description: Who may not, whatever their groups.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        quorum:
+                          description: How many different people must approve. Default 1. One Reject ends it.
+                          maximum: 20
+                          minimum: 1
+                          type: integer
+                        timeout:
+                          description: After this it counts as rejected. Default 7d.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        message:
+                          description: What to tell the reviewers. May hold expressions.
+                          maxLength: 4096
+                          type: string
+                        notify:
+                          description: A Worker that is handed the request, to tell them.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set users or groups
+                        rule: has(dyn(self).users) || has(dyn(self).groups)
+                      - message: quorum is more than there are users; lower it, or add users or groups
+                        rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+                    idempotencyKey:
+                      description: In this namespace, one worker runs once for one key; other Tasks get its result.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    idempotencyTTL:
+                      description: How long they do. Default 24h.
+                      maxLength: 42
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a duration like 90s, 1h30m or 7d
+                        rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    supervise:
+                      description: A bounded loop in which a planner proposes calls, and each runs as a Task of its own.
+                      properties:
+                        planner:
+                          description: The Worker that proposes each round's calls, or says that it is done.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        workers:
+                          description: The only Workers that it may have called.
+                          items:
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        maxRounds:
+                          description: How often the planner is asked. Calls that it asks for in the last round do not run.
+                          maximum: 1000
+                          minimum: 1
+                          type: integer
+                        maxCalls:
+                          description: The most calls in one round; further ones come back as errors. Default 10.
+                          maximum: 50
+                          minimum: 1
+                          type: integer
+                        historyRounds:
+                          description: How many of the last rounds' calls the planner is shown. Default all.
+                          minimum: 0
+                          type: integer
+                        budget:
+                          description: For the planner and all calls together.
+                          properties:
+                            attempts:
+                              description: Attempts, failed and superseded ones included. Never exceeded.
+                              minimum: 0
+                              type: integer
+                            tokens:
+                              description: Tokens, as workers report them. Overshot by what is in flight.
+                              minimum: 0
+                              type: integer
+                            cost:
+                              description: 'Cost, as workers report it: a decimal number in quotes. Overshot by what is in
+                                flight.'
+                              maxLength: 49
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a decimal number in quotes, like "0.50"
+                                rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set attempts, tokens or cost
+                            rule: has(dyn(self).attempts) || has(dyn(self).tokens) || has(dyn(self).cost)
+                      required:
+                      - planner
+                      - workers
+                      - maxRounds
+                      type: object
                     name:
                       description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
                       maxLength: 63
@@ -558,7 +1266,7 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                     join:
                       description: 'How many of the steps that it needs or reads the output of must succeed: All (default),
-                        Any (one) or Always (none; the default in `finally`). Otherwise it is skipped.'
+                        Any (one) or Always (none; the default for `aggregate` and in `finally`). Otherwise it is skipped.'
                       enum:
                       - All
                       - Any
@@ -704,14 +1412,122 @@ spec:
                       x-kubernetes-validations:
                       - message: set exactly one of worker and run
                         rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) == 1'
+                    route:
+                      description: Chooses a label by rules, with no pod. Gives {label}.
+                      properties:
+                        rules:
+                          description: The first whose `when` holds decides.
+                          items:
+                            properties:
+                              label:
+                                description: What the step gives, as {label}, if this rule decides.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              when:
+                                description: An expression that gives true or false.
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - label
+                            - when
+                            type: object
+                          maxItems: 64
+                          type: array
+                        default:
+                          description: The label if none does.
+                          type: string
+                          minLength: 1
+                          maxLength: 63
+                      required:
+                      - rules
+                      - default
+                      type: object
+                    aggregate:
+                      description: Merges other steps' outputs, with no pod. Gives {result, missing, conflicts}.
+                      properties:
+                        from:
+                          description: The steps to merge, in this order. A forEach step counts item by item; skipped steps
+                            are left out.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 500
+                          minItems: 1
+                          type: array
+                        mode:
+                          description: Strict (default) fails if a source did. BestEffort, whose sources must be optional,
+                            lists it in `missing`.
+                          enum:
+                          - Strict
+                          - BestEffort
+                          type: string
+                        minSuccess:
+                          description: For BestEffort, the fewest results that will do. Default 1.
+                          minimum: 0
+                          type: integer
+                        merge:
+                          description: List (default), Concat (of lists or strings), Object (a deep merge) or Vote (the most
+                            common value).
+                          enum:
+                          - List
+                          - Concat
+                          - Object
+                          - Vote
+                          type: string
+                        onConflict:
+                          description: 'For two values of one key, or a tied vote: Fail (default), First or Last.'
+                          enum:
+                          - Fail
+                          - First
+                          - Last
+                          type: string
+                      required:
+                      - from
+                      type: object
+                      x-kubernetes-validations:
+                      - message: 'minSuccess applies only with mode: BestEffort'
+                        rule: '!has(self.minSuccess) || (has(self.mode) && self.mode == ''BestEffort'')'
+                      - message: 'onConflict applies only with merge: Object or Vote'
+                        rule: '!has(self.onConflict) || (has(self.merge) && self.merge in [''Object'', ''Vote''])'
                   required:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of worker and run
-                    rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) == 1'
+                  - message: set exactly one of worker, run, route, aggregate and supervise, or approval alone
+                    rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route) ? 1 : 0)
+                      + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
+                      || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise))
+                      && has(dyn(self).approval))'
+                  - message: startTimeout applies only with worker or run
+                    rule: '!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: retry applies only with worker or run
+                    rule: '!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: fallback applies only with worker or run
+                    rule: '!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: outputSchema applies only with worker or run
+                    rule: '!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: validate applies only with worker or run
+                    rule: '!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: idempotencyKey applies only with worker or run
+                    rule: '!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: timeout applies only with worker, run or supervise
+                    rule: '!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
+                  - message: escalate applies only with worker, run or supervise
+                    rule: '!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
+                  - message: idempotencyTTL applies only with idempotencyKey
+                    rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
+                  - message: approval does not apply with supervise; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).supervise))'
+                  - message: approval does not apply with route; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).route))'
+                  - message: approval does not apply with aggregate; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).aggregate))'
+                  - message: forEach applies only with worker, run or supervise
+                    rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
                   - message: parallelism applies only with forEach
                     rule: '!has(dyn(self).parallelism) || has(dyn(self).forEach)'
+                  - message: compensate applies only with worker or run
+                    rule: '!has(dyn(self).compensate) || has(dyn(self).worker) || has(dyn(self).run)'
                 maxItems: 500
                 type: array
                 x-kubernetes-list-map-keys:
@@ -730,6 +1546,29 @@ spec:
                 maximum: 10000
                 minimum: 1
                 type: integer
+              budget:
+                description: Once it is spent no new attempt starts, but for compensation and `finally`.
+                properties:
+                  attempts:
+                    description: Attempts, failed and superseded ones included. Never exceeded.
+                    minimum: 0
+                    type: integer
+                  tokens:
+                    description: Tokens, as workers report them. Overshot by what is in flight.
+                    minimum: 0
+                    type: integer
+                  cost:
+                    description: 'Cost, as workers report it: a decimal number in quotes. Overshot by what is in flight.'
+                    maxLength: 49
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a decimal number in quotes, like "0.50"
+                      rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                type: object
+                x-kubernetes-validations:
+                - message: set attempts, tokens or cost
+                  rule: has(dyn(self).attempts) || has(dyn(self).tokens) || has(dyn(self).cost)
               retention:
                 description: When to clean up after the end. By default nothing is removed.
                 properties:
@@ -816,10 +1655,11 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               phase:
-                description: Pending, Running, Suspended, Succeeded, Failed or Cancelled.
+                description: Pending, Running, Waiting (for a person), Suspended, Succeeded, Failed or Cancelled.
                 enum:
                 - Pending
                 - Running
+                - Waiting
                 - Suspended
                 - Succeeded
                 - Failed
@@ -858,10 +1698,11 @@ spec:
                 items:
                   properties:
                     phase:
-                      description: Pending, Running, Suspended, Succeeded, Failed, Cancelled or Skipped.
+                      description: Pending, Running, Waiting (for a person), Suspended, Succeeded, Failed, Cancelled or Skipped.
                       enum:
                       - Pending
                       - Running
+                      - Waiting
                       - Suspended
                       - Succeeded
                       - Failed
@@ -933,14 +1774,22 @@ spec:
                       description: 'True once it has started with `compensate` or an atMostOnce Worker: an edit may not repeat
                         or drop it.'
                       type: boolean
+                    label:
+                      description: For a route, the label that it chose.
+                      type: string
+                    rule:
+                      description: For a route, the rule that decided, counted from 0; absent if the default did.
+                      type: integer
                     compensation:
                       description: How undoing it went.
                       properties:
                         phase:
-                          description: Pending, Running, Suspended, Succeeded, Failed, Cancelled or Skipped.
+                          description: Pending, Running, Waiting (for a person), Suspended, Succeeded, Failed, Cancelled or
+                            Skipped.
                           enum:
                           - Pending
                           - Running
+                          - Waiting
                           - Suspended
                           - Succeeded
                           - Failed
@@ -1012,6 +1861,7 @@ spec:
                     enum:
                     - Pending
                     - Running
+                    - Waiting
                     - Suspended
                     - Succeeded
                     - Failed
@@ -1041,6 +1891,7 @@ spec:
                         enum:
                         - Pending
                         - Running
+                        - Waiting
                         - Suspended
                         - Succeeded
                         - Failed

@@ -6,7 +6,9 @@ metadata:
   labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
 rules:
 # To follow runs. Inputs and outputs are part of these objects.
-- {apiGroups: [reeve.dev], resources: [workflows, tasks, workers, taskreports], verbs: [get, list, watch]}
+- apiGroups: [reeve.dev]
+  resources: [workflows, tasks, workers, taskreports, approvals, idempotencyrecords]
+  verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -15,7 +17,9 @@ metadata:
   labels: {rbac.authorization.k8s.io/aggregate-to-edit: "true"}
 rules:
 # To see which Workers are on offer, and to follow runs.
-- {apiGroups: [reeve.dev], resources: [workflows, tasks, workers, taskreports], verbs: [get, list, watch]}
+- apiGroups: [reeve.dev]
+  resources: [workflows, tasks, workers, taskreports, approvals, idempotencyrecords]
+  verbs: [get, list, watch]
 # No privilege can be written in these kinds.
 - {apiGroups: [reeve.dev], resources: [workflows, tasks], verbs: [create, update, patch, delete, deletecollection]}
 ---
@@ -37,5 +41,7 @@ rules:
 - apiGroups: [reeve.dev]
   resources: [workers]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+# To free a key whose outcome is unknown, once someone has checked.
+- {apiGroups: [reeve.dev], resources: [idempotencyrecords], verbs: [get, list, watch, delete]}
 # To see what there is to hand out.
 - {apiGroups: [rbac.authorization.k8s.io], resources: [roles], resourceNames: [reeve-grants], verbs: [get]}

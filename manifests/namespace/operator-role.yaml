@@ -6,8 +6,12 @@ rules:
 - {apiGroups: [reeve.dev], resources: [workflows], verbs: [get, list, watch, delete]}
 # Reads the programs that Tasks call.
 - {apiGroups: [reeve.dev], resources: [workers], verbs: [get, list, watch]}
-# Makes a Workflow's Tasks; patches them to suspend, cancel or supersede them; deletes them for retention.tasks.
+# Makes a Workflow's Tasks, and their helpers; patches them to suspend, cancel or supersede them; deletes them for retention.tasks.
 - {apiGroups: [reeve.dev], resources: [tasks], verbs: [get, list, watch, create, patch, delete]}
+# Counts people's decisions. It cannot write one.
+- {apiGroups: [reeve.dev], resources: [approvals], verbs: [list, watch]}
+# Locks an idempotency key, stores its result, and removes it when it expires.
+- {apiGroups: [reeve.dev], resources: [idempotencyrecords], verbs: [get, list, watch, create, update, delete]}
 # Status is its only memory.
 - {apiGroups: [reeve.dev], resources: [workflows/status, tasks/status, workers/status], verbs: [update]}
 # One Job an attempt; patches one to release it; deletes one that never started, or that fills a quota.

@@ -56,3 +56,26 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata: {name: reeve-enabled}
 spec: {policyName: reeve-enabled, validationActions: [Warn]}
+---
+# Whoever could write an IdempotencyRecord could forge a worker's result.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: reeve-keys}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [idempotencyrecords]}
+  matchConditions:
+  - name: anyone-else
+    expression: request.userInfo.username != 'system:serviceaccount:reeve-system:reeve'
+  validations:
+  - message: only the operator writes an IdempotencyRecord; to free a key, delete its record
+    reason: Forbidden
+    expression: |-
+      request.operation == 'UPDATE' && dyn(object).spec == dyn(oldObject).spec
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: reeve-keys}
+spec: {policyName: reeve-keys, validationActions: [Deny]}

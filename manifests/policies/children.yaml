@@ -115,11 +115,11 @@ spec:
     expression: "dyn(request.operation == 'CREATE' ? object : oldObject)"
   - {name: resource, expression: request.resource.resource}
   validations:
-  - message: the operator makes, changes and deletes only a Workflow's Tasks
+  - message: the operator makes, changes and deletes only the Tasks of a Workflow or of another Task
     reason: Forbidden
     expression: |-
       variables.resource != 'tasks' || variables.it.metadata.?ownerReferences.orValue([]).exists(owner,
-        owner.kind == 'Workflow' && owner.apiVersion.startsWith('reeve.dev/'))
+        owner.kind in ['Workflow', 'Task'] && owner.apiVersion.startsWith('reeve.dev/'))
   - message: a Task keeps its labels, owner and finalizers
     reason: Forbidden
     expression: |-

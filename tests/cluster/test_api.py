@@ -19,8 +19,8 @@ def dry_run(body):
     ("steps", "message"),
     [
         ([], "at least 1 items"),
-        ([step("a")], "set exactly one of worker and run"),
-        ([step("a", "x", worker="w")], "set exactly one of worker and run"),
+        ([step("a")], "set exactly one of worker, run"),
+        ([step("a", "x", worker="w")], "set exactly one of worker, run"),
         ([step("a", "x"), step("a", "y")], "Duplicate value"),
         ([step("Not_a_label", "x")], "lower-case letters, digits and inner hyphens"),
         ([step("a", "x", parallelism=2)], "parallelism applies only with forEach"),

@@ -46,11 +46,13 @@ class ApiServer:
     def all(self, kind):
         return list(self.objects[kind].values())
 
-    def get(self, kind, name, uid=None):
+    def get(self, kind, name, uid=None, version=None):
         if name not in self.objects[kind]:
             raise ApiError(404, "NotFound", name)
         if uid not in (None, self.objects[kind][name]["metadata"]["uid"]):
             raise ApiError(409, "Conflict", "another UID")
+        if version and int(version) != int(self.objects[kind][name]["metadata"]["resourceVersion"]):
+            raise ApiError(409, "Conflict", "the object has been modified")
         return self.objects[kind][name]
 
     def create(self, kind, body):
@@ -82,18 +84,20 @@ class ApiServer:
         old = self.get(kind, name, uid)
         return self._store(kind, old, merged(old, patch))
 
+    def update(self, kind, body):
+        old = self.get(kind, *(body["metadata"][key] for key in ("name", "uid", "resourceVersion")))
+        return self._store(kind, old, old | {"spec": json.loads(json.dumps(body["spec"]))})
+
     def replace_status(self, kind, target, status):
-        old = self.get(kind, target.name, target.uid)
-        if int(old["metadata"]["resourceVersion"]) != target.version:
-            raise ApiError(409, "Conflict", "the object has been modified")
+        old = self.get(kind, target.name, target.uid, target.version)
         assert status != old.get("status"), "a write that changes nothing"
         if kind is not Kind.WORKER:
             invariants.check_status(status)
             invariants.check_change(old.get("status", {}), status)
         return self._store(kind, old, old | {"status": status})
 
-    def delete(self, kind, name, uid=None, grace=30):
-        old = self.get(kind, name, uid)
+    def delete(self, kind, name, uid=None, grace=30, version=None):
+        old = self.get(kind, name, uid, version)
         if kind is not Kind.POD:
             return self.remove(kind, name)
         graceful = old["spec"].get("nodeName") and old["status"]["phase"] in ("Pending", "Running")

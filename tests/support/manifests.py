@@ -1,5 +1,6 @@
 """Short ways to write the objects that tests apply."""
 
+import json
 from pathlib import Path
 
 import yaml
@@ -46,6 +47,15 @@ def run(script, **more):
 
 def step(name, script=None, **fields):
     return {"name": name, **({"run": run(script)} if script else {}), **fields}
+
+
+def answering(name, *answers, **spec):
+    """For the in-memory node: a Worker with one answer for each round or revision."""
+    return worker(name, f"answers {json.dumps(answers)}", **spec)
+
+
+def decisions(status):
+    return [(ruling["kind"], ruling["outcome"]) for ruling in status.get("decisions", [])]
 
 
 def steps_of(status):

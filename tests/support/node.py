@@ -3,6 +3,7 @@
     sleep N     take N seconds          exit N     end with that code       flaky N   fail before attempt N
     say TEXT    write TEXT as output    trap       exit 0 when stopped      save      checkpoint its attempt number
     fail-on N   fail if input.n is N    resumed    output its checkpoint    spend     report 10 tokens and 0.1
+    drafts      output its revision     answers L  output the item of the JSON list L for this round or revision
 
 Unless it says something, its output is its input.
 """
@@ -157,5 +158,11 @@ def _result(run):
     is_the_bad_one = "fail-on" in words and run.input.get("n") == int(words["fail-on"])
     if is_the_bad_one or run.about["attempt"] < int(words.get("flaky", 0)):
         return 1, "it broke"
+    if "answers" in words:  # one for each round, or revision of the output that it is handed
+        answers = json.loads(words["answers"])
+        turn = run.input.get("round", 1) - 1 + (run.input.get("output") or {}).get("revision", 0)
+        return 0, json.dumps(answers[min(turn, len(answers) - 1)])
+    if "drafts" in words:
+        return 0, json.dumps({"revision": run.about["revision"]})
     output = json.dumps(run.about["checkpoint"] if "resumed" in words else run.input)
     return int(words.get("exit", 0)), words.get("say", output)

@@ -41,13 +41,16 @@ class Wire:
     async def list(self, kind, namespace, *, labels="", fields=""):
         await self._authorize("list", kind)
         key, _, value = labels.partition("=")
-        found = [body for body in self.api.all(kind) if not key or body["metadata"]["labels"].get(key) == value]
+        found = [body for body in self.api.all(kind) if not key or body["metadata"].get("labels", {}).get(key) == value]
         await pause()
         for body in found:
             yield body
 
     async def create(self, kind, body):
         return await self._write("create", kind, body)
+
+    async def replace(self, kind, body):
+        return await self._write("update", kind, body)
 
     async def replace_status(self, kind, target, status):
         return await self._write("replace_status", kind, target, status)
@@ -56,7 +59,9 @@ class Wire:
         return await self._write("patch", kind, target.name, body, target.uid)
 
     async def delete(self, kind, target):
-        return await self._write("delete", kind, target.name, target.uid)
+        return await self._write(
+            "delete", kind, target.name, target.uid, 30, target.version if kind is Kind.KEY else None
+        )
 
     async def _authorize(self, verb, kind):
         call = (

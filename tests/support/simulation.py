@@ -1,6 +1,7 @@
 """Random graphs under random faults: python -m tests.support.simulation FIRST_SEED COUNT"""
 
 import copy
+import json
 import random
 import sys
 from collections import Counter
@@ -10,16 +11,31 @@ from reeve.api import names
 from reeve.api.kinds import Kind
 from reeve.controller.cache import PARSERS
 from reeve.controller.cluster import ApiError
-from tests.support.manifests import phases, run, step, worker, workflow
+from tests.support.manifests import answering, phases, run, step, worker, workflow
 from tests.support.operator import Crash
 from tests.support.world import World
 
-FAULT_REASONS = {"OutcomeUnknown", "Disrupted", "CheckpointLost", "EditRefused", "Cancelled"}
+FAULT_REASONS = {
+    "OutcomeUnknown",
+    "Disrupted",
+    "CheckpointLost",
+    "EditRefused",
+    "Cancelled",
+    "ValidatorFailed",
+    "BudgetExceeded",
+}
 CONCURRENCY = 1
+PEOPLE = {"users": ["dana"]}
 WORKERS = (
     worker("limited", "sleep 2", concurrency=CONCURRENCY),
     worker("once", "sleep 2; trap", atMostOnce=True),
     worker("spare", "sleep 1"),
+    worker("gated", "sleep 1", approval=PEOPLE),
+    worker("keyed", "sleep 2"),
+    answering("critic", {"verdict": "Revise", "reasons": ["again"]}, {"verdict": "Allow"}),
+    answering(
+        "planner", {"calls": [{"worker": name, "input": {}} for name in ("gated", "spare", "once")]}, {"done": 1}
+    ),
 )
 
 
@@ -39,20 +55,29 @@ def random_step(rng, name, earlier):
             {"run": run("fail-on 0")},
             {"worker": "limited"},
             {"worker": "once"},
+            {"worker": "gated"},
+            {"run": run("sleep 1"), "approval": PEOPLE},
+            {"run": run("drafts"), "validate": {"worker": "critic", "approval": PEOPLE, "maxRevisions": 1}},
+            {"worker": "keyed", "idempotencyKey": "k<% input.salt %>", "input": {"salt": "<% input.salt %>"}},
+            {"supervise": {"planner": "planner", "workers": ["gated", "spare"], "maxRounds": 3}},
+            {"route": {"rules": [{"label": "even", "when": "<% input.salt % 2 == 0 %>"}], "default": "odd"}},
+            {"aggregate": {"from": read or earlier[:1]}} if earlier else {"approval": PEOPLE},
         ],
-        weights=[4, 3, 1, 1, 1, 2, 1],
+        weights=[4, 3, 1, 1, 1, 2, 1, 1, 1, 1, 2, 1, 1, 1],
     )[0]
-    listed = sometimes(0.3, forEach=[rng.randint(0, 3) for _ in range(rng.randint(0, 3))])
+    runs = "run" in program or "worker" in program
+    listed = sometimes(
+        0.3 * (runs or "supervise" in program), forEach=[rng.randint(0, 3) for _ in range(rng.randint(0, 3))]
+    )
     return step(
         name,
-        input=given | ({"n": "<% item %>"} if listed else {}),
-        **program,
+        **{"input": given | ({"n": "<% item %>"} if listed else {})} | program,
         **listed,
         **sometimes(0.3 * bool(earlier), needs=rng.sample(earlier, min(1, len(earlier)))),
         **sometimes(0.15, when="<% input.salt % 2 == 0 %>"),
         **sometimes(0.3, join=rng.choice(["Any", "Always"])),
         **sometimes(0.2, optional=True),
-        **sometimes(0.15, compensate={"run": run("sleep 1"), "input": {"undo": "<% output %>"}}),
+        **sometimes(0.15 * runs, compensate={"run": run("sleep 1"), "input": {"undo": "<% output %>"}}),
     )
 
 
@@ -61,7 +86,21 @@ def random_workflow(rng):
     steps = [random_step(rng, name, step_names[:index]) for index, name in enumerate(step_names)]
     output = {name: f"<% steps.{name}.output %>" for name in step_names if rng.random() < 0.7}
     last = {"finally_": [step("last", "sleep 1", input="<% workflow.phase %>")]} if rng.random() < 0.3 else {}
-    return workflow(*steps, input={"salt": 0}, output=output, parallelism=rng.choice([1, 2, 50]), **last)
+    budget = {"budget": {"attempts": rng.randint(1, 8)}} if rng.random() < 0.15 else {}
+    return workflow(*steps, input={"salt": 0}, output=output, parallelism=rng.choice([1, 2, 50]), **last, **budget)
+
+
+def approve_all(world):
+    for task in world.waiting:
+        request = task["status"]["review"]["id"]
+        if all(approval["spec"]["request"] != request for approval in world.api.all(Kind.APPROVAL)):
+            world.decide(task=task)
+
+
+def clean_run(manifest):
+    world = World()
+    world.people = approve_all
+    return world.finish(*WORKERS, manifest)
 
 
 class Simulation:
@@ -69,7 +108,8 @@ class Simulation:
         self.rng = rng = random.Random(seed)
         self.world, self.manifest = World(), random_workflow(rng)
         self.faults, self.reasons = Counter(), set()
-        self.recorded, self.deleted = set(), set()
+        self.recorded, self.deleted, self.keys_done = set(), set(), set()
+        self.tasks, self.deleted_unseen = {}, 0
         self.world.api.observers.append(self._on_write)
         self.world.node.observers.append(self._on_start)
         blows = [self._evict, self._delete_pod, self._delete_job, self._delete_task, self._edit, self._cancel]
@@ -85,7 +125,7 @@ class Simulation:
             self._move()
             if world.status.get("finishedAt") and self.rng.random() < 0.02:
                 break
-        world.wire.fault = lambda moment: None
+        world.wire.fault, world.people = lambda moment: None, approve_all
         self._finish_and_compare()
         if world.status["phase"] != "Succeeded" and self.rng.random() < 0.5:
             self._resume()
@@ -107,17 +147,19 @@ class Simulation:
             world.operator.deliver(rng.choice(kinds))
         elif choice > 0.9 or not (keys or kinds):
             world.tick_cluster()
+            if rng.random() < 0.2:
+                approve_all(world)
             if rng.random() < 0.4:
                 world.api.now += timedelta(milliseconds=rng.choice([100, 400, 1000]))
 
     def _finish_and_compare(self):
         self.world.wait(0)
         uncancelled = self.manifest | {"spec": self.manifest["spec"] | {"cancel": False}}
-        status, clean = self.world.finish(), World().finish(*WORKERS, uncancelled)
+        status, clean = self.world.finish(), clean_run(uncancelled)
         # A workflow that has been compensated, or has ended and is cancelled, takes no more edits.
         closed = self.faults["cancel"] or any("compensation" in record for record in status["steps"])
         edited_too_late = self.faults["edit"] and closed and status["resumes"] == 0
-        if not (self.reasons & FAULT_REASONS or edited_too_late):
+        if not (self.reasons & FAULT_REASONS or edited_too_late or "BudgetExceeded" in str(clean)):
             assert (status["phase"], status.get("output")) == (clean["phase"], clean.get("output")), "another result"
             assert status["phase"] != "Succeeded" or phases(status) == phases(clean), "other steps ran"
         assert "half done" not in str(status.get("output")), "a stopped worker's output was used"
@@ -141,7 +183,17 @@ class Simulation:
         if kind is Kind.WORKFLOW and status:
             works = [work for record in status["steps"] for work in (record, record.get("compensation", {}))]
             self.reasons |= {source.get("reason") for source in (status, *works)}
+        if kind is Kind.KEY and new["spec"].get("outcome") == "Succeeded":
+            undone = new["spec"]["undone"]
+            self.keys_done.add(new["spec"]["key"] + (f"-{undone}" if undone else ""))
         if kind is not Kind.TASK:
+            return
+        self.tasks[new["metadata"]["uid"]] = new
+        if event == "DELETED":
+            self.deleted_unseen += status.get("usage", {}).get("attempts", 0)
+        if "supervise" in new["spec"] or names.ROLE in annotations:
+            # A supervisor that is resumed plans and calls again, under the same keys.
+            self.reasons.add(status.get("reason") if status.get("phase") == "Failed" else None)
             return
         work = annotations[names.WORK]
         if names.SUPERSEDED in annotations:
@@ -164,7 +216,24 @@ class Simulation:
         name = started.labels.get(names.WORKER)
         assert name != "once" or not same_task, "an atMostOnce Worker started twice"
         peers = [other for other in node.running if other.labels.get(names.WORKER) == name and not other.stopped]
+        self._check_patterns(started, name)
         assert name != "limited" or len(peers) < CONCURRENCY, "concurrency was exceeded"
+
+    def _check_patterns(self, started, name):
+        api, tasks = self.world.api, self.tasks
+        task = tasks[started.labels[names.TASK_UID]]
+        if name == "gated" or "approval" in task["spec"]:
+            asked = {approval["spec"]["task"] for approval in api.all(Kind.APPROVAL)}
+            assert task["metadata"]["name"] in asked, "gated work started before its gate opened"
+        assert '"revision": 0' not in json.dumps(started.input) or name == "critic", "an output got past its validator"
+        if name == "keyed":
+            assert started.key not in self.keys_done, "one key ran twice"
+        budget, runs = self.manifest["spec"].get("budget"), [*self.world.node.runs, started]
+        counted = [
+            run for run in runs if names.UNBUDGETED not in tasks[run.labels[names.TASK_UID]]["metadata"]["annotations"]
+        ]
+        # A Task that is deleted just before a crash takes its unrecorded attempts with it.
+        assert not budget or len(counted) <= budget["attempts"] + self.deleted_unseen, "the budget was exceeded"
 
     def _on_call(self, moment):
         if self.rng.random() < self.crash_rate / 2:

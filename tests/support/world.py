@@ -7,6 +7,7 @@ from reeve.api.fields import earliest
 from reeve.api.kinds import Kind
 from tests.support.api_server import KINDS, ApiServer
 from tests.support.invariants import has_finished
+from tests.support.manifests import manifest
 from tests.support.node import Node
 from tests.support.operator import Crash, Operator, Wire
 
@@ -16,6 +17,8 @@ class World:
         self.api = ApiServer()
         self.node, self.wire, self.notices = Node(self.api), Wire(self.api), []
         self.operator = None
+        # Called whenever the cluster moves, to decide on what waits.
+        self.people = lambda world: None
         self.start_operator()
 
     def start_operator(self):
@@ -46,6 +49,22 @@ class World:
 
     def delete_task(self, step):
         self.api.delete(Kind.TASK, self.tasks(step)[-1]["metadata"]["name"])
+
+    @property
+    def waiting(self):
+        """The Tasks with an open request."""
+        return [task for task in self.tasks() if "review" in task.get("status", {})]
+
+    def review(self):
+        self.run_until(lambda: self.waiting)
+        self.settle()
+        return self.waiting[0]["status"]["review"]
+
+    def decide(self, decision="Approve", by="dana", task=None, **spec):
+        task = task or (self.review() and self.waiting[0])
+        asked = {"task": task["metadata"]["name"], "request": task["status"]["review"]["id"]}
+        body = manifest("Approval", f"approval-{self.api.version}", asked | {"decision": decision, "by": by} | spec)
+        return self.api.apply(body)
 
     @property
     def ran(self):
@@ -95,6 +114,7 @@ class World:
     def tick_cluster(self):
         self.api.collect_garbage()
         self.node.tick()
+        self.people(self)
 
     def step_operator(self, key):
         try:

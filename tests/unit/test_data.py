@@ -10,7 +10,7 @@ from reeve.api import names
 from reeve.api.data import BadData, Payload, checked, decode
 from reeve.api.fields import DNS_LABEL, parse_duration
 from reeve.api.text import printable
-from reeve.engine.workflow import ranges
+from reeve.engine import ranges
 
 values = st.recursive(
     st.none() | st.booleans() | st.integers(-(2**63), 2**63 - 1) | st.text(),

@@ -48,6 +48,8 @@ def calls_of_the_reconciler():
     world.apply(worker("once", run=run("sleep 1", reports=True), atMostOnce=True), workflow(*steps[:2], timeout="1m"))
     world.wire.fault, world.api.admission = lose_reply, namesake_appears
     world.finish()
+    keyed = step("keyed", "sleep 1", idempotencyKey="k", idempotencyTTL="1s")
+    world.finish(workflow(keyed, name="keyed"))
     world.node.down = True
     world.finish(workflow(steps[2], name="other", timeout="1m", retention={"tasks": "0s", "workflow": "1s"}))
     world.wait(5)

@@ -43,11 +43,11 @@ def test_every_manifest_in_the_docs_and_examples_is_valid():
     ours = [body for body in documents if isinstance(body, dict) and body.get("apiVersion") == "reeve.dev/v1alpha1"]
     assert len(ours) > 5
     for body in ours:
-        parsed = {"Workflow": Workflow, "Task": Task, "Worker": Worker}[body["kind"]].parse(body)
+        parsed = {one.kind.title: one.model for one in DEFINITIONS}[body["kind"]].parse(body)
         assert parsed.problem is None
         if isinstance(parsed, Workflow):
             compile_graph(parsed, InProcess())
-        else:
+        elif isinstance(parsed, Worker | Task):
             (check_worker if isinstance(parsed, Worker) else check_call)(parsed.spec, InProcess())
 
 

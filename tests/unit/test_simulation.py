@@ -5,6 +5,7 @@ import pytest
 from reeve.controller.admitter import Admitter
 from reeve.controller.cluster import ApiError
 from reeve.engine.task import outcome, stopping
+from reeve.engine.task.context import Permit
 from reeve.engine.workflow import ledger
 from tests.support.manifests import run, step, worker, workflow
 from tests.support.operator import Crash
@@ -55,7 +56,7 @@ def forgetting_what_was_created(count):
         (ledger, "count", forgetting_what_was_created(ledger.count), "ran again"),
         (outcome, "ended_before", lambda pod, moment: pod.exit is not None, "stopped worker's output|another result"),
         (stopping, "AFTERLIFE", stopping.AFTERLIFE * 0, "two attempts of a Task overlap"),
-        (Admitter, "request", lambda self, task: True, "concurrency was exceeded"),
+        (Admitter, "request", lambda self, task: Permit(granted=True), "concurrency was exceeded"),
     ],
     ids=["a deleted Task is made again", "exit 0 is always success", "no wait for a force-deleted pod", "no admitter"],
 )

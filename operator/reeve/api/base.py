@@ -9,6 +9,13 @@ from pydantic.alias_generators import to_camel
 
 from reeve.api.data import Object
 
+# Where a field's own name would be taken in Python, or camelCase would spell it wrong.
+WIRE_NAMES = {"validation": "validate", "checks": "rules", "idempotency_ttl": "idempotencyTTL"}
+
+
+def wire_name(field: str) -> str:
+    return WIRE_NAMES.get(field) or to_camel(field)
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -24,11 +31,11 @@ class Rule:
 
 def _has(field: str) -> str:
     # dyn() reaches the fields that take any JSON, which have no type in CEL.
-    return f"has(dyn(self).{to_camel(field)})"
+    return f"has(dyn(self).{wire_name(field)})"
 
 
 def _names(fields: tuple[str, ...], last_joint: str) -> str:
-    *first, last = map(to_camel, fields)
+    *first, last = map(wire_name, fields)
     return f"{', '.join(first)} {last_joint} {last}" if first else last
 
 
@@ -37,6 +44,18 @@ def exactly_one(*fields: str) -> Rule:
         " + ".join(f"({_has(field)} ? 1 : 0)" for field in fields) + " == 1",
         f"set exactly one of {_names(fields, 'and')}",
         lambda model: sum(getattr(model, field) is not None for field in fields) == 1,
+    )
+
+
+def one_of_or_alone(*fields: str, alone: str) -> Rule:
+    one, other = exactly_one(*fields), at_least_one(*fields)
+    return Rule(
+        f"{one.cel} || (!({other.cel}) && {_has(alone)})",
+        f"{one.message}, or {alone} alone",
+        lambda model: (
+            (count := sum(getattr(model, field) is not None for field in fields)) == 1
+            or (count == 0 and getattr(model, alone) is not None)
+        ),
     )
 
 
@@ -51,7 +70,7 @@ def at_least_one(*fields: str) -> Rule:
 def only_with(field: str, *others: str) -> Rule:
     return Rule(
         " || ".join([f"!{_has(field)}", *map(_has, others)]),
-        f"{to_camel(field)} applies only with {_names(others, 'or')}",
+        f"{wire_name(field)} applies only with {_names(others, 'or')}",
         lambda model: getattr(model, field) is None or any(getattr(model, other) is not None for other in others),
     )
 
@@ -59,19 +78,19 @@ def only_with(field: str, *others: str) -> Rule:
 def not_with(field: str, other: str) -> Rule:
     return Rule(
         f"!({_has(field)} && {_has(other)})",
-        f"{to_camel(field)} does not apply with {to_camel(other)}; remove one",
+        f"{wire_name(field)} does not apply with {wire_name(other)}; remove one",
         lambda model: getattr(model, field) is None or getattr(model, other) is None,
     )
 
 
 def immutable(field: str, message: str) -> Rule:
-    new, old = (f"dyn({side}).{to_camel(field)}" for side in ("self", "oldSelf"))
-    return Rule(f"has({new}) == has({old}) && (!has({new}) || {new} == {old})", f"{to_camel(field)} {message}")
+    new, old = (f"dyn({side}).{wire_name(field)}" for side in ("self", "oldSelf"))
+    return Rule(f"has({new}) == has({old}) && (!has({new}) || {new} == {old})", f"{wire_name(field)} {message}")
 
 
 class Model(BaseModel):
     model_config = ConfigDict(
-        alias_generator=to_camel,
+        alias_generator=wire_name,
         validate_by_name=True,
         serialize_by_alias=True,
         frozen=True,

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from reeve.api import names
+from reeve.api.approval import Approval
 from reeve.api.data import Object
+from reeve.api.key_record import IdempotencyRecord
 from reeve.api.kinds import Kind
 from reeve.api.report import TaskReport
 from reeve.api.resource import Resource
@@ -78,6 +80,25 @@ DEFINITIONS = (
             AGE,
         ),
     ),
+    Definition(
+        Kind.APPROVAL,
+        Approval,
+        "rapproval",
+        (_column("Task", ".spec.task"), _column("Decision", ".spec.decision"), _column("By", ".spec.by"), AGE),
+    ),
+    Definition(
+        Kind.KEY,
+        IdempotencyRecord,
+        "rkey",
+        (
+            _column("Worker", ".spec.worker"),
+            _column("Outcome", ".spec.outcome"),
+            _column("Holder", ".spec.holder.name"),
+            _column("Expires", ".spec.expiresAt"),
+            AGE,
+            _column("Key", ".spec.key", wide=True),
+        ),
+    ),
 )
 
 
@@ -102,7 +123,7 @@ def crd(definition: Definition) -> Object:
                     "name": names.VERSION,
                     "served": True,
                     "storage": True,
-                    "subresources": {"status": {}},
+                    **({"subresources": {"status": {}}} if "status" in definition.model.model_fields else {}),
                     "additionalPrinterColumns": list(definition.columns),
                     "schema": {"openAPIV3Schema": _root_schema(definition)},
                 }
@@ -114,7 +135,8 @@ def crd(definition: Definition) -> Object:
 def _root_schema(definition: Definition) -> Object:
     generated = definition.model.model_json_schema()
     schema: Object = _structural(generated, generated.get("$defs", {}))
-    status = schema["properties"]["status"]
+    if (status := schema["properties"].get("status")) is None:
+        return schema
     # Otherwise managedFields would repeat every key of an output.
     status["x-kubernetes-map-type"] = "atomic"
     if "observedGeneration" in status["properties"]:

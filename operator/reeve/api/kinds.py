@@ -10,6 +10,8 @@ class Kind(Enum):
     TASK = (GROUP, VERSION, "tasks", "Task")
     WORKER = (GROUP, VERSION, "workers", "Worker")
     REPORT = (GROUP, VERSION, "taskreports", "TaskReport")
+    APPROVAL = (GROUP, VERSION, "approvals", "Approval")
+    KEY = (GROUP, VERSION, "idempotencyrecords", "IdempotencyRecord")
     JOB = ("batch", "v1", "jobs", "Job")
     POD = ("", "v1", "pods", "Pod")
     ACCOUNT = ("", "v1", "serviceaccounts", "ServiceAccount")
@@ -28,6 +30,7 @@ class Kind(Enum):
         "validatingadmissionpolicybindings",
         "ValidatingAdmissionPolicyBinding",
     )
+    WHO_AM_I = ("authentication.k8s.io", "v1", "selfsubjectreviews", "SelfSubjectReview")
     LEASE = ("coordination.k8s.io", "v1", "leases", "Lease")
 
     def __init__(self, group: str, version: str, plural: str, title: str) -> None:

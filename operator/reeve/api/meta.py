@@ -7,7 +7,7 @@ from datetime import datetime
 
 from reeve.api.data import Object
 from reeve.api.kinds import Kind
-from reeve.api.names import GROUP, WORKFLOW_UID
+from reeve.api.names import GROUP, PARENT_UID, WORKFLOW_UID
 
 
 def parse_time(text: str | None) -> datetime | None:
@@ -53,6 +53,19 @@ class Meta:
     def workflow_uid(self) -> str | None:
         """Of the Workflow that a Task belongs to. Admission lets only the operator make such a Task."""
         return self.owner_uid if self.owner_uid == self.labels.get(WORKFLOW_UID) else None
+
+    @property
+    def parent_task_uid(self) -> str | None:
+        """Of the Task that made this one, as its validator, notifier, planner or call."""
+        return self.owner_uid if self.owner_uid == self.labels.get(PARENT_UID) else None
+
+    @property
+    def maker_uid(self) -> str | None:
+        return self.workflow_uid or self.parent_task_uid
+
+    def number(self, annotation: str) -> int:
+        text = self.annotations.get(annotation, "")
+        return int(text) if text.isdecimal() and len(text) < 10 else 0
 
     def as_owner(self, kind: Kind) -> list[Object]:
         return [{**kind.header(), "name": self.name, "uid": self.uid, "controller": True}]

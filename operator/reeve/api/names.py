@@ -15,18 +15,23 @@ WORKER = f"{GROUP}/worker"
 # Labels that find children: names are reused, UIDs are not.
 WORKFLOW_UID = f"{GROUP}/workflow-uid"
 TASK_UID = f"{GROUP}/task-uid"
+PARENT_UID = f"{GROUP}/parent-uid"  # on a Task that another Task made
 JOB = f"{GROUP}/job"
 # Labels that NetworkPolicies select.
 API_SERVER = f"{GROUP}/api-server"
 NETWORK_PREFIX = f"network.{GROUP}/"
 
-# Annotations on a Workflow's Tasks.
+# Annotations on the Tasks that the operator makes.
 WORK = f"{GROUP}/work"  # equal on all Tasks that try the same work; also the idempotency key
 ITEM = f"{GROUP}/item"  # its place in the forEach list
 RUN = f"{GROUP}/run"  # the step's run that made it
 COMPENSATES = f"{GROUP}/compensates"  # present on a Task that undoes its step
 SUPERSEDED = f"{GROUP}/superseded"  # present once an edit has made it obsolete
 WORKERS_FROM = f"{GROUP}/workers-from"  # the sibling whose Worker snapshots it shares
+UNBUDGETED = f"{GROUP}/unbudgeted"  # present on compensation and `finally`, which run on a spent budget too
+UNDONE = f"{GROUP}/undone"  # the least count of compensations that its idempotency key must have
+FREES = f"{GROUP}/frees"  # on a compensation: the IdempotencyRecord of what it undoes, as JSON
+ROLE = f"{GROUP}/role"  # on a Task that another Task made: validator, notifier, planner or call
 
 CONTAINER = "worker"
 JOB_PREFIX = "reeve-job-"
@@ -45,6 +50,14 @@ def label_value(name: str) -> str:
 def task_name(workflow: str, step: str, work: str, run: int) -> str:
     stem = f"{workflow[:28].rstrip('-.')}-{step}".replace(".", "-")
     return _ending_in(stem, digest(work, run)[:12])
+
+
+def helper_name(task: str, task_uid: str, role: str, number: int) -> str:
+    return _ending_in(f"{task[:40].rstrip('-.')}-{role}".replace(".", "-"), digest(task_uid, role, number)[:12])
+
+
+def record_name(worker: str, key: str) -> str:
+    return _ending_in(worker.replace(".", "-"), digest(worker, key))
 
 
 def job_name(task: str, task_uid: str, attempt: int) -> str:

@@ -22,15 +22,16 @@ class Resource(Model):
     @classmethod
     def parse(cls, body: Object) -> Self:
         spec_model: Any = cls.model_fields["spec"].annotation
-        status_model: Any = cls.model_fields["status"].annotation
         written, problem = body.get("spec") or {}, None
         try:
             spec: Spec = spec_model.model_validate(written)
         except ValidationError as error:
             problem = describe(error.errors()[0], written)
             spec = spec_model.model_construct(**{name: written.get(name) is True for name in cls.controls})
-        status = status_model.model_validate(body.get("status") or {})
-        return cast(Self, cls.model_construct(metadata=Meta.parse(body), spec=spec, status=status, problem=problem))
+        parts: Object = {"metadata": Meta.parse(body), "spec": spec, "problem": problem}
+        if status := cls.model_fields.get("status"):
+            parts["status"] = cast(Any, status.annotation).model_validate(body.get("status") or {})
+        return cast(Self, cls.model_construct(None, **parts))
 
 
 def describe(error: ErrorDetails, spec: Object) -> str:

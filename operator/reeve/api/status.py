@@ -16,6 +16,7 @@ EXACT = Context(prec=60)
 class Phase(StrEnum):
     PENDING = "Pending"
     RUNNING = "Running"
+    WAITING = "Waiting"
     SUSPENDED = "Suspended"
     SUCCEEDED = "Succeeded"
     FAILED = "Failed"
@@ -47,6 +48,17 @@ class Reason(StrEnum):
     OUTCOME_UNKNOWN = "OutcomeUnknown"
     INVALID_OUTPUT = "InvalidOutput"
     TOO_LARGE = "TooLarge"
+    BLOCKED = "Blocked"
+    REVISIONS_EXHAUSTED = "RevisionsExhausted"
+    VALIDATOR_FAILED = "ValidatorFailed"
+    REJECTED = "Rejected"
+    APPROVAL_EXPIRED = "ApprovalExpired"
+    ESCALATED = "Escalated"
+    CONFLICT = "Conflict"
+    TOO_FEW_RESULTS = "TooFewResults"
+    ROUNDS_EXHAUSTED = "RoundsExhausted"
+    BUDGET_EXCEEDED = "BudgetExceeded"
+    IDEMPOTENCY_CONFLICT = "IdempotencyConflict"
     CHECKPOINT_LOST = "CheckpointLost"
     EDIT_REFUSED = "EditRefused"
     COMPENSATION_FAILED = "CompensationFailed"
@@ -55,6 +67,8 @@ class Reason(StrEnum):
     # Why something waits.
     QUOTA_EXCEEDED = "QuotaExceeded"
     CONCURRENCY_LIMIT = "ConcurrencyLimit"
+    AWAITING_APPROVAL = "AwaitingApproval"
+    KEY_IN_USE = "KeyInUse"
     BACKOFF = "Backoff"
     SUSPENDED = "Suspended"
     STOPPING = "Stopping"
@@ -96,6 +110,12 @@ class Usage(Model):
     def __add__(self, other: "Usage") -> "Usage":
         return Usage.total([self, other])
 
+    def __sub__(self, other: "Usage") -> "Usage":
+        cost = EXACT.subtract(Decimal(self.cost), Decimal(other.cost))
+        return Usage(
+            attempts=self.attempts - other.attempts, tokens=self.tokens - other.tokens, cost=f"{cost or Decimal(0):f}"
+        )
+
     @staticmethod
     def total(parts: "list[Usage]") -> "Usage":
         cost = Decimal(0)
@@ -103,7 +123,7 @@ class Usage(Model):
             if part.cost != "0":
                 cost = EXACT.add(cost, Decimal(part.cost))
         tokens = min(sum(part.tokens for part in parts), INT64.stop - 1)
-        return Usage(attempts=sum(part.attempts for part in parts), tokens=tokens, cost=f"{cost:f}")
+        return Usage(attempts=sum(part.attempts for part in parts), tokens=tokens, cost=f"{cost or Decimal(0):f}")
 
     def at_least(self, other: "Usage") -> "Usage":
         cost = max(self.cost, other.cost, key=Decimal)
@@ -128,7 +148,7 @@ class RunStatus(Status):
     """What a Workflow and a Task both report."""
 
     phase: Phase = Phase.PENDING
-    """Pending, Running, Suspended, Succeeded, Failed or Cancelled."""
+    """Pending, Running, Waiting (for a person), Suspended, Succeeded, Failed or Cancelled."""
     output: Payload | None = None
     """The result; absent if it is null."""
     usage: Usage = Usage()

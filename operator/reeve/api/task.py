@@ -1,18 +1,17 @@
 """Task: one piece of work seen through to its end."""
 
-from enum import StrEnum
 from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator, WithJsonSchema
 
-from reeve.api.base import Model, Spec, exactly_one, immutable
+from reeve.api.base import Rule, Spec, immutable, not_with, one_of_or_alone, only_with
 from reeve.api.data import Payload, value_of
-from reeve.api.fields import Duration, ObjectName, Schema, Time
-from reeve.api.report import Progress
+from reeve.api.fields import Duration, ObjectName, Schema
+from reeve.api.gates import Gate, Validation
+from reeve.api.patterns import Supervise
 from reeve.api.resource import Resource
 from reeve.api.run import Run
-from reeve.api.status import RunStatus, Usage
-from reeve.api.worker import WorkerSpec
+from reeve.api.task_status import TaskStatus
 
 # An input of null is not the same as none, which is {}.
 Input = Annotated[
@@ -53,6 +52,27 @@ class Work(Call):
     """Workers to try in order, each with `retry` afresh, when the one before is used up."""
     output_schema: Schema | None = None
     """JSON Schema for the output, on top of the Worker's."""
+    validation: Validation | None = None
+    """Gates on the output: rules, a validator, people. No other step sees it before all allow."""
+    approval: Gate | None = None
+    """People who must first approve exactly what the worker will be handed. Alone, it just waits for them."""
+    escalate: Gate | None = None
+    """People to ask instead of failing: Approve tries again, Reject fails."""
+    idempotency_key: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
+    """In this namespace, one worker runs once for one key; other Tasks get its result."""
+    idempotency_ttl: Duration | None = None
+    """How long they do. Default 24h."""
+    supervise: Supervise | None = None
+    """A bounded loop in which a planner proposes calls, and each runs as a Task of its own."""
+
+
+PROGRAM_FIELDS = ("start_timeout", "retry", "fallback", "output_schema", "validation", "idempotency_key")
+WORK_RULES: tuple[Rule, ...] = (
+    *(only_with(field, "worker", "run") for field in PROGRAM_FIELDS),
+    *(only_with(field, "worker", "run", "supervise") for field in ("timeout", "escalate")),
+    only_with("idempotency_ttl", "idempotency_key"),
+    not_with("approval", "supervise"),
+)
 
 
 class TaskSpec(Work):
@@ -60,110 +80,25 @@ class TaskSpec(Work):
     """What the worker is handed; default {}. Expressions in it are not evaluated."""
     checkpoint: Payload | None = None
     """The checkpoint that the first attempt is handed. Only a Workflow sets it, when it resumes a step."""
+    scope: Payload | None = None
+    """What the expressions in its rules and messages see. A Workflow sets it; the default is {input}."""
     suspend: bool | None = None
     """Holds back new attempts."""
     cancel: bool | None = None
     """Stops the running attempt and ends the Task."""
 
     rules = (
-        exactly_one("worker", "run"),
+        one_of_or_alone("worker", "run", "supervise", alone="approval"),
+        *WORK_RULES,
         *(
             immutable(field, "cannot be changed: only suspend and cancel can; create a new Task")
-            for field in (*Work.model_fields, "input", "checkpoint")
+            for field in (*Work.model_fields, "input", "checkpoint", "scope")
         ),
     )
 
     @property
     def input_value(self) -> Any:
         return {} if self.input is None else value_of(self.input)
-
-
-class Stage(StrEnum):
-    RESOLVE = "Resolve"
-    ADMIT = "Admit"
-    RUN = "Run"
-    STOPPING = "Stopping"
-    BACKOFF = "Backoff"
-    DONE = "Done"
-
-
-class Stop(Model):
-    reason: str
-    """What the attempt will end as."""
-    message: str
-    """Why it is stopped."""
-    at: Time
-    """When it was told to stop. A result from before then still counts."""
-    may_have_started: bool
-    """False if its container was known not to have started by then."""
-    gone_at: Time | None = None
-    """When its pod was found gone without its container having been seen to end."""
-
-
-class Attempt(Model):
-    number: int
-    """Counted from 1, over retries and fallbacks."""
-    worker: str | None = None
-    """The Worker that it runs; absent for an inline program."""
-    job: str
-    """Its Job and ServiceAccount: kubectl logs job/NAME."""
-    job_uid: Annotated[str | None, Field(alias="jobUID")] = None
-    """Once this is recorded, the Job is never created again."""
-    created_at: Time
-    """When it was admitted."""
-    started_at: Time | None = None
-    """When its container started."""
-    stop: Stop | None = None
-    """Present once it has been told to stop."""
-    finished_at: Time | None = None
-    """When it ended."""
-    exit_code: int | None = None
-    """Its container's exit code."""
-    reason: str | None = None
-    """Succeeded, or why it did not."""
-    message: str | None = None
-    """What went wrong."""
-    warning: str | None = None
-    """What was wrong in its report, and so left out."""
-    usage: Usage = Usage(attempts=1)
-    """What it has reported."""
-
-
-class Counters(Model):
-    fallbacks: int = 0
-    """Fallbacks begun; 0 while the Task's own program is tried."""
-    retries: int = 0
-    """Retries spent on the current program."""
-    replacements: int = 0
-    """Disrupted pods replaced since the last new checkpoint."""
-
-
-class WorkerSnapshot(Model):
-    name: str
-    """The Worker's name."""
-    spec: Annotated[WorkerSpec, WithJsonSchema({"type": "object", "x-kubernetes-preserve-unknown-fields": True})]
-    """Its spec when the Task first found it."""
-
-
-class TaskStatus(RunStatus):
-    stage: Stage = Stage.RESOLVE
-    """Where the Task is: Resolve, Admit, Run, Stopping, Backoff or Done."""
-    since: Time | None = None
-    """When it began its current wait."""
-    retry_at: Time | None = None
-    """When the backoff ends."""
-    counters: Counters = Counters()
-    """What has been spent of `retry` and `fallback`."""
-    attempts: tuple[Attempt, ...] = ()
-    """The last 10 attempts, oldest first; usage.attempts counts them all."""
-    uncertain: bool | None = None
-    """True if an attempt that did not succeed may have had its effect all the same."""
-    checkpoint: Payload | None = None
-    """The last checkpoint that a worker saved."""
-    progress: Progress | None = None
-    """The progress that a worker last reported."""
-    workers: tuple[WorkerSnapshot, ...] = ()
-    """The Workers as the Task found them. Editing a Worker does not change a Task that has started."""
 
 
 class Task(Resource):

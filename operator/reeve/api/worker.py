@@ -7,6 +7,7 @@ from pydantic import Field
 from reeve.api.access import Access, PodOptions
 from reeve.api.base import Spec
 from reeve.api.fields import Schema
+from reeve.api.gates import Gate
 from reeve.api.resource import Resource
 from reeve.api.run import Run
 from reeve.api.status import Status
@@ -25,6 +26,8 @@ class WorkerSpec(Spec):
     """What it is given. Each entry must be listed in the namespace's Role reeve-grants."""
     pod: PodOptions | None = None
     """Where and how its pods run."""
+    approval: Gate | None = None
+    """People who must approve every call: as a step, fallback, validator, tool, compensation or standalone Task."""
     at_most_once: bool | None = None
     """Never start another attempt after one that may have started, unless a person says so."""
     concurrency: Annotated[int, Field(ge=1)] | None = None

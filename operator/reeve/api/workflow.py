@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from reeve.api import limits
-from reeve.api.base import Spec, exactly_one, only_with
+from reeve.api.base import Spec, exactly_one, not_with, one_of_or_alone, only_with
+from reeve.api.budget import Budget
 from reeve.api.data import Payload
 from reeve.api.fields import Duration, Schema, StepName, StepReference
+from reeve.api.patterns import Aggregate, Route
 from reeve.api.resource import Resource
-from reeve.api.task import Call, Work
+from reeve.api.task import WORK_RULES, Call, Work
 from reeve.api.text import quote
 from reeve.api.workflow_status import WorkflowStatus
 
@@ -34,7 +36,7 @@ class Step(Work):
     """A boolean, or an expression that gives one. If false the step is skipped. Tested after `join`."""
     join: Literal["All", "Any", "Always"] | None = None
     """How many of the steps that it needs or reads the output of must succeed: All (default), Any (one) or
-    Always (none; the default in `finally`). Otherwise it is skipped."""
+    Always (none; the default for `aggregate` and in `finally`). Otherwise it is skipped."""
     optional: bool | None = None
     """Its failure does not fail the workflow. Under `forEach`, a failed item gives null."""
     for_each: Payload | None = None
@@ -44,7 +46,20 @@ class Step(Work):
     compensate: Compensate | None = None
     """Undoes the step, or each item, when the workflow fails or is cancelled."""
 
-    rules = (exactly_one("worker", "run"), only_with("parallelism", "for_each"))
+    route: Route | None = None
+    """Chooses a label by rules, with no pod. Gives {label}."""
+    aggregate: Aggregate | None = None
+    """Merges other steps' outputs, with no pod. Gives {result, missing, conflicts}."""
+
+    rules = (
+        one_of_or_alone("worker", "run", "route", "aggregate", "supervise", alone="approval"),
+        *WORK_RULES,
+        not_with("approval", "route"),
+        not_with("approval", "aggregate"),
+        only_with("for_each", "worker", "run", "supervise"),
+        only_with("parallelism", "for_each"),
+        only_with("compensate", "worker", "run"),
+    )
 
 
 def _distinct(steps: tuple[Step, ...]) -> tuple[Step, ...]:
@@ -86,6 +101,8 @@ class WorkflowSpec(Spec):
     """For all the steps together. Compensation and `finally` come after it."""
     parallelism: Parallelism | None = None
     """The most Tasks at once. Default 50."""
+    budget: Budget | None = None
+    """Once it is spent no new attempt starts, but for compensation and `finally`."""
     retention: Retention | None = None
     """When to clean up after the end. By default nothing is removed."""
     suspend: bool | None = None

@@ -35,7 +35,7 @@ class Ledger(Model):
 
 class WorkStatus(Model):
     phase: Phase = Phase.PENDING
-    """Pending, Running, Suspended, Succeeded, Failed, Cancelled or Skipped."""
+    """Pending, Running, Waiting (for a person), Suspended, Succeeded, Failed, Cancelled or Skipped."""
     reason: str | None = None
     """In one word, why it failed, was skipped or waits."""
     message: str | None = None
@@ -57,6 +57,10 @@ class StepStatus(WorkStatus):
     """A digest of all that the step was worked out from. While it stays the same, nothing is evaluated again."""
     guarded: bool | None = None
     """True once it has started with `compensate` or an atMostOnce Worker: an edit may not repeat or drop it."""
+    label: str | None = None
+    """For a route, the label that it chose."""
+    rule: int | None = None
+    """For a route, the rule that decided, counted from 0; absent if the default did."""
     compensation: WorkStatus | None = None
     """How undoing it went."""
 

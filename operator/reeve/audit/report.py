@@ -31,6 +31,7 @@ class WorkerReach(Model):
     networks: list[str]
     network_policies: list[str]
     service_account_annotations: dict[str, str]
+    approval: Object | None
 
 
 class Writers(Model):
@@ -79,6 +80,7 @@ def _reach(inventory: Inventory, namespace: str, name: str, spec: WorkerSpec) ->
         networks=list(access.networks or ()),
         network_policies=inventory.policies_selecting(namespace, pod_labels(name, spec)),
         service_account_annotations=access.service_account_annotations or {},
+        approval=spec.approval.to_json() if spec.approval else None,
     )
 
 

@@ -27,6 +27,15 @@ def _given(worker: WorkerReach) -> Iterator[str]:
     yield from (f"identity {key}={value}" for key, value in worker.service_account_annotations.items())
 
 
+def _approvers(worker: WorkerReach) -> list[str]:
+    gate = worker.approval or {}
+    people = [
+        *(f"User {user}" for user in gate.get("users", ())),
+        *(f"Group {group}" for group in gate.get("groups", ())),
+    ]
+    return people + ([f"quorum {gate['quorum']}"] if gate.get("quorum", 1) > 1 else [])
+
+
 def show(report: Report) -> None:
     places: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     for rights in report.operator:
@@ -35,9 +44,9 @@ def show(report: Report) -> None:
     print_table("The operator", ("in", "through", "may"), ((where, *same) for same, where in places.items()))
     print_table(
         "Workers",
-        ("namespace", "worker", "image", "is given", "network policies"),
+        ("namespace", "worker", "image", "is given", "network policies", "approved by"),
         (
-            (one.namespace, one.name, one.image or "(Python)", list(_given(one)), one.network_policies)
+            (one.namespace, one.name, one.image or "(Python)", list(_given(one)), one.network_policies, _approvers(one))
             for one in report.workers
         ),
     )

@@ -13,7 +13,7 @@ from reeve.api.status import Status
 from reeve.controller.cache import PARSERS, Entry
 from reeve.controller.cluster import ApiError, Cluster
 from reeve.controller.namespace import Namespace
-from reeve.engine.decision import Decision, Patch, Refusal, Removal
+from reeve.engine.decision import Decision, KeyWrite, Patch, Refusal, Removal
 from reeve.sandbox import identity
 from reeve.sandbox.job import job
 from reeve.sandbox.settings import SandboxSettings
@@ -45,6 +45,8 @@ class Actions:
         try:
             for task in decision.tasks:
                 await self._create(Kind.TASK, task)
+            if decision.key_write:
+                await self._write_key(decision.key_write)
             if decision.launch:
                 await self._launch(decision.launch)
         except Refused as refused:
@@ -65,6 +67,15 @@ class Actions:
             await self._create(kind, body)
         await self._create(Kind.JOB, job(launch, self.settings))
 
+    async def _write_key(self, write: KeyWrite) -> None:
+        metadata = {"name": write.name, "namespace": self.space.name}
+        body = {**Kind.KEY.header(), "metadata": metadata, "spec": write.spec.to_json()}
+        if write.seen is None:
+            await self._create(Kind.KEY, body)
+        else:
+            metadata |= {"uid": write.seen.uid, "resourceVersion": str(write.seen.version)}
+            self.space.cache.put(Kind.KEY, await self.cluster.replace(Kind.KEY, body))
+
     async def _create(self, kind: Kind, body: Object) -> Meta:
         try:
             stored = await self.cluster.create(kind, body)
@@ -84,6 +95,8 @@ class Actions:
     async def _adopt(self, kind: Kind, wanted: Object) -> Object:
         meta = wanted["metadata"]
         found = await self.cluster.get(kind, meta["namespace"], meta["name"])
+        if kind is Kind.KEY:  # whoever holds it, the next decision says what follows
+            return found
         content = {key: value for key, value in wanted.items() if key != "metadata"}
         if Meta.parse(found).owner_uid != Meta.parse(wanted).owner_uid or not _contains(found, content):
             raise Refused(Refusal(f"{kind.title} {meta['name']} exists, and is not the one Reeve made; delete it"))

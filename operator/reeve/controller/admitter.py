@@ -1,39 +1,59 @@
-"""Hands out one namespace's `concurrency` slots, counting grants whose status writes it has not seen land."""
+"""Admits one namespace's attempts to the limits that span Tasks, counting grants that it has not seen stored yet."""
 
 from collections.abc import Callable
 from datetime import datetime
+from typing import NamedTuple
 
 from reeve.api import names
+from reeve.api.budget import Budget
 from reeve.api.fields import earliest
 from reeve.api.kinds import Kind
 from reeve.api.observed import Pod
+from reeve.api.status import Usage
 from reeve.api.task import Task
 from reeve.controller.cache import ACTIVE_FOR, HOLDING, WAITING, Cache
+from reeve.controller.meter import Meter
 from reeve.engine import pods
-from reeve.engine.task.admission import claim_of, next_in_line
+from reeve.engine.task.admission import claim_of, next_in_line, wants_to_start
+from reeve.engine.task.context import Permit
+
+
+class Grant(NamedTuple):
+    # The write that uses a grant is conditional on this version of the Task. So once the cache has any other,
+    # the Task's own status says whether it did.
+    version: int
+    worker: str | None
+    budgets: frozenset[str]
 
 
 class Admitter:
-    def __init__(self, cache: Cache, clock: Callable[[], datetime]) -> None:
-        self._cache, self._clock = cache, clock
-        # Task UID to (Worker label, the Task's version at the grant). The write that uses a grant is conditional on
-        # that version, so once the cache has any other, the Task's own status says whether it holds a slot.
-        self._grants: dict[str, tuple[str, int]] = {}
+    def __init__(self, cache: Cache, meter: Meter, clock: Callable[[], datetime]) -> None:
+        self._cache, self._meter, self._clock = cache, meter, clock
+        self._grants: dict[str, Grant] = {}
 
-    def request(self, task: Task) -> bool:
-        worker = waits_for(task)
-        if worker is None:
-            return False
-        if task in self.next_up(worker):
-            self._grants[task.metadata.uid] = (worker, task.metadata.version)
-        return task.metadata.uid in self._grants
+    def request(self, task: Task) -> Permit:
+        self._drop_used_grants()
+        uid, worker, budgets = task.metadata.uid, waits_for(task), list(self._meter.budgets(task))
+        remaining: Budget | None = None
+        for holder, budget in budgets:
+            promised = sum(
+                holder.metadata.uid in grant.budgets for other, grant in self._grants.items() if other != uid
+            )
+            usage = self._meter.below(holder.metadata.uid) + Usage(attempts=promised)
+            remaining = budget.after(usage).tightest(remaining)
+            if limit := budget.spent_by(usage):
+                whose = "the supervisor's" if isinstance(holder, Task) else "the workflow's"
+                return Permit(remaining=remaining, spent=f"{whose} {limit}")
+        if (worker or budgets) and wants_to_start(task) and (worker is None or task in self.next_up(worker)):
+            holders = frozenset(holder.metadata.uid for holder, _ in budgets)
+            self._grants[uid] = Grant(task.metadata.version, worker, holders)
+        return Permit(granted=uid in self._grants, remaining=remaining)
 
     def next_up(self, worker: str) -> list[Task]:
-        waiting = self._cache.find(Kind.TASK, WAITING, worker)
-        self._grants = {uid: grant for uid, grant in self._grants.items() if self._is_pending(uid, grant[1])}
-        if not waiting:
+        if not (waiting := self._cache.find(Kind.TASK, WAITING, worker)):
             return []
-        granted = {uid for uid, (name, _) in self._grants.items() if name == worker}
+        self._drop_used_grants()
+        granted = {uid for uid, grant in self._grants.items() if grant.worker == worker}
         orphaned = {pod.metadata.labels.get(names.TASK_UID, "") for pod in self._orphans(worker)}
         return next_in_line((*waiting, *self._cache.find(Kind.TASK, HOLDING, worker)), granted | orphaned)
 
@@ -42,9 +62,12 @@ class Admitter:
         worker = waits_for(task)
         return earliest(map(pods.orphan_deadline, self._orphans(worker))) if worker else None
 
-    def _is_pending(self, uid: str, version: int) -> bool:
-        task = self._cache.by_uid(Kind.TASK, uid)
-        return task is not None and task.metadata.version == version
+    def _drop_used_grants(self) -> None:
+        self._grants = {
+            uid: grant
+            for uid, grant in self._grants.items()
+            if (task := self._cache.by_uid(Kind.TASK, uid)) and task.metadata.version == grant.version
+        }
 
     def _orphans(self, worker: str) -> list[Pod]:
         return [

@@ -8,13 +8,16 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from reeve.api import names
+from reeve.api.approval import Approval
 from reeve.api.data import Object
 from reeve.api.grants import GRANTS_ROLE, Role
+from reeve.api.key_record import IdempotencyRecord
 from reeve.api.kinds import Kind
 from reeve.api.meta import Meta
 from reeve.api.observed import Job, Plain, Pod
 from reeve.api.report import TaskReport
-from reeve.api.task import Stage, Task
+from reeve.api.task import Task
+from reeve.api.task_status import Stage
 from reeve.api.worker import Worker
 from reeve.api.workflow import Workflow
 from reeve.engine.task.admission import claim_of
@@ -26,6 +29,8 @@ PARSERS: dict[Kind, Callable[[Object], "Entry"]] = {
     Kind.TASK: Task.parse,
     Kind.WORKER: Worker.parse,
     Kind.REPORT: TaskReport.parse,
+    Kind.APPROVAL: Approval.parse,
+    Kind.KEY: IdempotencyRecord.parse,
     Kind.JOB: Job.parse,
     Kind.POD: Pod.parse,
     Kind.ACCOUNT: Plain.parse,
@@ -41,6 +46,7 @@ ACTIVE_IN = "may still run, in this Workflow"
 ACTIVE_FOR = "may still run, for this Worker"
 HOLDING = "holds a slot of this Worker"
 WAITING = "waits for a slot of this Worker"
+ABOUT = "decides on this Task, or uses this IdempotencyRecord"
 RESOLVING = "looks for its Worker"
 Index = tuple[Kind, str, str]
 
@@ -52,7 +58,7 @@ class Entry(Protocol):
 
 def parent_uid(kind: Kind, meta: Meta) -> str | None:
     if kind is Kind.TASK:
-        return meta.workflow_uid
+        return meta.maker_uid
     return meta.labels.get(names.TASK_UID) if kind in OF_AN_ATTEMPT else None
 
 
@@ -63,7 +69,13 @@ def _indexes(kind: Kind, entry: Entry) -> Iterator[Index]:
     if (isinstance(entry, Pod) and entry.may_run) or (isinstance(entry, Job) and not entry.finished):
         yield kind, ACTIVE_IN, labels.get(names.WORKFLOW_UID, "")
         yield kind, ACTIVE_FOR, labels.get(names.WORKER, "")
+    if isinstance(entry, Approval) and not entry.problem:
+        yield kind, ABOUT, entry.spec.task
+    if isinstance(entry, IdempotencyRecord) and entry.spec.holder:
+        yield kind, OF_PARENT, entry.spec.holder.uid
     if isinstance(entry, Task):
+        if entry.status.key and not entry.status.phase.ended:
+            yield kind, ABOUT, entry.status.key.record
         if entry.status.stage is Stage.RESOLVE:
             yield kind, RESOLVING, ""
         if claim := claim_of(entry):

@@ -51,7 +51,8 @@ class Client:
 
     async def delete(self, kind: Kind, target: Meta) -> Object:
         # A Job's default policy would leave its pod running.
-        options = {"propagationPolicy": "Background", "preconditions": {"uid": target.uid}}
+        version = {"resourceVersion": str(target.version)} if kind is Kind.KEY else {}
+        options = {"propagationPolicy": "Background", "preconditions": {"uid": target.uid} | version}
         return await self._request("DELETE", kind.path(target.namespace, target.name), options)
 
     async def _request(

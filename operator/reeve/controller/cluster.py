@@ -23,6 +23,9 @@ class Cluster(Protocol):
 
     async def create(self, kind: Kind, body: Object) -> Object: ...
 
+    async def replace(self, kind: Kind, body: Object) -> Object:
+        """Only if the object is still at the body's version."""
+
     async def replace_status(self, kind: Kind, target: Meta, status: Object) -> Object:
         """Only if the object is still at the target's version."""
 
@@ -30,4 +33,7 @@ class Cluster(Protocol):
         """A merge patch, which drops nulls and so never carries users' data."""
 
     async def delete(self, kind: Kind, target: Meta) -> Object:
-        """Gives the object if a finalizer keeps it, or else a Status."""
+        """Gives the object if a finalizer keeps it, or else a Status.
+
+        An IdempotencyRecord is deleted only at the target's version, since it may have been claimed again.
+        """

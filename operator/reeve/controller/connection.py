@@ -1,7 +1,7 @@
 """One authenticated HTTP session, from the pod's ServiceAccount or a kubeconfig."""
 
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -40,8 +40,19 @@ async def _load(kubeconfig: str | None, context: str | None) -> Configuration:
     return loaded
 
 
+def default_namespace(kubeconfig: str | None, context: str | None) -> str:
+    try:
+        contexts, current = config.list_kube_config_contexts(kubeconfig)
+    except (config.ConfigException, OSError):
+        return "default"  # connecting says what is wrong
+    chosen = next((one for one in contexts if one["name"] == context), current)
+    return str(chosen["context"].get("namespace") or "default")
+
+
 @asynccontextmanager
-async def connect(kubeconfig: str | None = None, context: str | None = None) -> AsyncIterator[Connection]:
+async def connect(
+    kubeconfig: str | None = None, context: str | None = None, headers: Sequence[tuple[str, str]] = ()
+) -> AsyncIterator[Connection]:
     """The client library supplies credentials and TLS. Its typed models are slow and large, so JSON moves raw."""
     loaded = await _load(kubeconfig, context)
 
@@ -58,7 +69,7 @@ async def connect(kubeconfig: str | None = None, context: str | None = None) -> 
     async with aiohttp.ClientSession(
         # No limit: every watch holds a connection.
         connector=aiohttp.TCPConnector(limit=0, ssl=RESTClientObject(loaded).ssl_context),
-        headers={"User-Agent": "reeve"},
+        headers=[("User-Agent", "reeve"), *headers],
         proxy=loaded.proxy,
         middlewares=[authenticate],
     ) as session:

@@ -2,10 +2,12 @@
 
 import asyncio
 import contextlib
+import json
 import logging
 import time
 from datetime import UTC, datetime
 
+from reeve.api import names
 from reeve.api.data import Object
 from reeve.api.fields import time_text
 from reeve.api.kinds import Kind
@@ -15,6 +17,14 @@ from reeve.controller.cluster import ApiError, Cluster
 from reeve.engine.decision import Notice
 
 log = logging.getLogger(__name__)
+trail = logging.getLogger("reeve.trail")
+
+
+def trail_record(kind: Kind, about: Meta, decision: Object) -> Object:
+    """One line of JSON for each decision, so that a trail outlives the Workflow."""
+    place = {"namespace": about.namespace, kind.title.lower(): about.name, "uid": about.uid}
+    within = {key.partition("/")[2]: about.labels[key] for key in (names.WORKFLOW, names.STEP) if key in about.labels}
+    return {"at": time_text(datetime.now(UTC))} | within | place | decision
 
 
 class Events:
@@ -23,7 +33,10 @@ class Events:
         self._waiting: asyncio.Queue[Object] = asyncio.Queue(maxsize=2000)
 
     def add(self, kind: Kind, about: Meta, notice: Notice) -> None:
-        log.info("%s %s/%s: %s", kind.title, about.namespace, about.name, notice.reason)
+        if notice.trail:
+            trail.info(json.dumps(trail_record(kind, about, notice.trail)))
+        else:
+            log.info("%s %s/%s: %s", kind.title, about.namespace, about.name, notice.reason)
         now = time_text(datetime.now(UTC).replace(microsecond=0))
         name = f"{about.name[:200].rstrip('-.')}.{time.time_ns():x}"
         event = {

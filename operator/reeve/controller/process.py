@@ -82,6 +82,9 @@ class Process:
 def run(options: Options) -> int:
     sys.setrecursionlimit(RECURSION_LIMIT)
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    trail = logging.getLogger("reeve.trail")
+    trail.addHandler(logging.StreamHandler())  # bare JSON
+    trail.propagate = False
     # It logs every failed try; a watch here says once that it fails, and once that it works again.
     logging.getLogger("kopf").setLevel(logging.CRITICAL)
 

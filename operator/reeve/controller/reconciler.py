@@ -13,10 +13,11 @@ from reeve.api.kinds import Kind
 from reeve.api.meta import Meta
 from reeve.api.status import Status
 from reeve.api.workflow_status import WorkflowStatus
+from reeve.controller import snapshots
 from reeve.controller.actions import Actions
 from reeve.controller.cluster import ApiError, Cluster
 from reeve.controller.namespace import Key, Namespace
-from reeve.engine import worker
+from reeve.engine import key_record, worker
 from reeve.engine.decision import Decision, Notice, Unconfirmed
 from reeve.engine.task import decide as task
 from reeve.engine.workflow import decide as workflow
@@ -25,7 +26,7 @@ from reeve.expressions.evaluator import Evaluator
 from reeve.sandbox.settings import SandboxSettings
 
 Question = Callable[[], Decision[Status]]
-CHILDREN = {Kind.WORKFLOW: (Kind.TASK,), Kind.TASK: (Kind.JOB, Kind.ACCOUNT), Kind.WORKER: ()}
+CHILDREN = {Kind.WORKFLOW: (Kind.TASK,), Kind.TASK: (Kind.JOB, Kind.ACCOUNT, Kind.TASK)}
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,12 @@ class Reconciler:
         meta = subject.metadata
         # Until the pass is through, any write may have landed without the cache knowing.
         space.doubted[meta.uid] = ()
-        if decision.status != subject.status:
+        if key.kind is not Kind.KEY and decision.status != subject.status:
             stored = await self.cluster.replace_status(key.kind, meta, decision.status.to_json())
             space.cache.put(key.kind, stored)
             for notice in decision.notices:
                 self.notify(key.kind, meta, notice)
-        space.doubted[meta.uid] = CHILDREN[key.kind]
+        space.doubted[meta.uid] = CHILDREN.get(key.kind, ())
         await Actions(self.cluster, self.settings, space).carry_out(key.kind, subject, decision)
         space.doubted.pop(meta.uid, None)
         if isinstance(decision.status, WorkflowStatus) and decision.status.phase.ended:
@@ -71,7 +72,7 @@ class Reconciler:
                 if doubt.kind is Kind.EVENT:
                     warning = await self._latest_warning(space.name, doubt.about)
                 else:
-                    await self._list_children(space, doubt.kind, subject.metadata.uid)
+                    await self._list_children(space, key.kind, subject.metadata.uid, doubt.kind)
                 confirmed |= {doubt.kind}
         return None, None
 
@@ -81,9 +82,11 @@ class Reconciler:
         now = self.clock()
         if kind is Kind.WORKFLOW:
             memo = space.memos.setdefault(subject.metadata.uid, Memo())
-            return partial(workflow.decide, space.workflow_snapshot(subject, confirmed), now, self.evaluator, memo)
+            return partial(workflow.decide, snapshots.of_workflow(space, subject, confirmed), now, self.evaluator, memo)
         if kind is Kind.TASK:
-            return partial(task.decide, space.task_snapshot(subject, confirmed, warning), now, self.evaluator)
+            return partial(task.decide, snapshots.of_task(space, subject, confirmed, warning), now, self.evaluator)
+        if kind is Kind.KEY:
+            return partial(key_record.decide, snapshots.of_record(space, subject), now)
         return partial(worker.decide, subject, space.grants, now, self.evaluator)
 
     async def _resolve_doubt(self, space: Namespace, kind: Kind, meta: Meta) -> None:
@@ -95,16 +98,19 @@ class Reconciler:
                 raise
             space.cache.forget(kind, meta)
         for child in children:
-            await self._list_children(space, child, meta.uid)
+            await self._list_children(space, kind, meta.uid, child)
         space.doubted.pop(meta.uid, None)
 
-    async def _list_children(self, space: Namespace, kind: Kind, parent: str) -> None:
-        label = names.WORKFLOW_UID if kind is Kind.TASK else names.TASK_UID
+    async def _list_children(self, space: Namespace, parent_kind: Kind, parent: str, kind: Kind) -> None:
+        of_tasks = names.WORKFLOW_UID if parent_kind is Kind.WORKFLOW else names.PARENT_UID
+        # People write Approvals, and put no label on them.
+        labelled = kind is not Kind.APPROVAL
+        selector = f"{of_tasks if kind is Kind.TASK else names.TASK_UID}={parent}" if labelled else ""
         began, present = space.cache.changes, set()
-        async for body in self.cluster.list(kind, space.name, labels=f"{label}={parent}"):
+        async for body in self.cluster.list(kind, space.name, labels=selector):
             present.add(body["metadata"]["uid"])
             space.cache.put(kind, body)
-        space.cache.sweep(kind, present, began, parent)
+        space.cache.sweep(kind, present, began, parent if labelled else None)
 
     async def _latest_warning(self, namespace: str, uid: str | None) -> str | None:
         found = self.cluster.list(Kind.EVENT, namespace, fields=f"involvedObject.uid={uid},type=Warning")

@@ -1,17 +1,20 @@
 """What goes into a decision, and what comes out."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Generic, TypeVar
 
 from reeve.api.data import Object
 from reeve.api.grants import GRANTS_ROLE
+from reeve.api.key_record import KeySpec
 from reeve.api.kinds import Kind
 from reeve.api.launch import Launch
 from reeve.api.meta import Meta
-from reeve.api.status import Reason, Status
+from reeve.api.status import Reason, Status, Usage
 
 S = TypeVar("S", bound=Status, covariant=True)
+AFTER_A_REFUSAL = timedelta(seconds=10)
+NOTHING = Usage()
 
 
 class Unconfirmed(Exception):
@@ -40,6 +43,8 @@ class Snapshot:
     # The kinds of children that were read from the API server for this decision.
     confirmed: frozenset[Kind] = frozenset()
     refusal: Refusal | None = None
+    # What all the Tasks below it have spent, deleted ones included.
+    spent_below: Usage = NOTHING
 
     def confirm(self, *kinds: Kind, about: str | None = None) -> None:
         for kind in kinds:
@@ -67,6 +72,17 @@ class Notice:
     reason: str
     message: str
     warning: bool = False
+    # For a decision, the fields of its log record. They never hold data.
+    trail: Object | None = None
+
+
+@dataclass(frozen=True)
+class KeyWrite:
+    """Creates an IdempotencyRecord, or replaces it if it is still as `seen`."""
+
+    name: str
+    spec: KeySpec
+    seen: Meta | None
 
 
 @dataclass(frozen=True)
@@ -78,6 +94,7 @@ class Decision(Generic[S]):
     removals: tuple[Removal, ...] = ()
     tasks: tuple[Object, ...] = ()
     launch: Launch | None = None
+    key_write: KeyWrite | None = None
     # Finished Jobs are filling a quota that this Task waits for.
     needs_room: bool = False
     notices: tuple[Notice, ...] = ()

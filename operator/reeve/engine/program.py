@@ -7,6 +7,7 @@ from reeve.api import limits
 from reeve.api.data import as_text
 from reeve.api.fault import Fault
 from reeve.api.fields import parse_duration
+from reeve.api.gates import Check
 from reeve.api.run import Run
 from reeve.api.status import Reason
 from reeve.api.task import Call, Work
@@ -31,6 +32,8 @@ def check_run(run: Run, evaluator: Evaluator) -> None:
 def check_worker(spec: WorkerSpec, evaluator: Evaluator) -> None:
     check_run(spec.run, evaluator)
     check_access(spec)
+    if spec.approval and spec.approval.message:
+        Template.parse(spec.approval.message, "approval.message").check(("input",), evaluator)
     evaluator.check_schema(spec.input_schema, "inputSchema")
     evaluator.check_schema(spec.output_schema, "outputSchema")
 
@@ -42,6 +45,29 @@ def check_call(call: Call, evaluator: Evaluator) -> None:
     if isinstance(call, Work):
         check_timeout(call.start_timeout, "startTimeout")
         evaluator.check_schema(call.output_schema, "outputSchema")
+
+
+def gate_templates(work: Work) -> Iterator[tuple[Template, bool]]:
+    """The rules and messages that a Task evaluates itself, each with whether it sees `output`."""
+    validation = work.validation
+    for index, rule in enumerate((validation and validation.checks) or ()):
+        yield rule_template(rule, index), True
+        yield Template.parse(rule.reason, f"validate.rules[{index}].reason"), True
+    gates = {
+        "approval": work.approval,
+        "escalate": work.escalate,
+        "validate.approval": validation and validation.approval,
+    }
+    for field, gate in gates.items():
+        if gate:
+            yield Template.parse(gate.message, f"{field}.message"), field == "validate.approval"
+
+
+def rule_template(rule: Check, index: int) -> Template:
+    template = Template.parse(rule.check.strip(), f"validate.rules[{index}].check")
+    if not template.is_one_expression:
+        raise Fault(Reason.INVALID_SPEC, f"{template.field} must be one <% expression %>")
+    return template
 
 
 def check_timeout(duration: str | None, field: str) -> None:

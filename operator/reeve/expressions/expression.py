@@ -1,7 +1,8 @@
 """One CEL expression, and the paths into data that it reads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from reeve.api.data import Path, kind_of
@@ -35,6 +36,23 @@ class Expression:
         plain = bool(reads) and found[0].kind == "name" and reads[0][1] == len(found)
         return cls(source.strip(), tuple(path for path, _ in reads), plain and all(t.text != "?" for t in found))
 
+    def comparisons(self) -> Iterator[tuple[Path, str]]:
+        """Each path that is compared with a literal string, by ==, != or `in [...]`."""
+        found = [*tokens(self.source), END, END, END, END]
+        for start, token in enumerate(found):
+            if token.kind != "name" or found[start - 1].text == ".":
+                continue
+            path, end = _path(found, start)
+            others: list[Token] = []
+            if _is_equality(found[end : end + 2]) and found[end + 3].text not in (".", "+", "["):
+                others = [found[end + 2]]
+            elif start >= 3 and _is_equality(found[start - 2 : start]) and found[start - 4].text != "+":
+                others = [found[start - 3]] if found[end].text not in (".", "+", "[") else []
+            elif (found[end].text, found[end + 1].text) == ("in", "["):
+                listed = list(takewhile(lambda one: one.text != "]", found[end + 2 :]))
+                others = listed[::2] if all(one.text == "," for one in listed[1::2]) else []
+            yield from ((path, literal) for other in others if isinstance(literal := _literal(other), str))
+
     def __str__(self) -> str:
         return f"<% {printable(clip(' '.join(self.source.split()), 120))} %>"
 
@@ -45,7 +63,11 @@ class Expression:
     def evaluate(self, scope: Scope, evaluator: Evaluator) -> Any:
         if self.plain and self.reads[0][0] in scope:
             return _look_up(scope, self.reads[0])
-        return evaluator.evaluate(self.source, _only(scope, self.reads)).value
+        return evaluator.evaluate(self.source, only(scope, self.reads)).value
+
+
+def _is_equality(pair: Sequence[Token]) -> bool:
+    return "".join(token.text for token in pair) in ("==", "!=")
 
 
 def _after_optional(found: Sequence[Token], index: int) -> bool:
@@ -95,11 +117,11 @@ def _lacks(value: Any, key: str | int) -> str:
     return f"has no field {quote(key)}" + (suggestion(key, value) or "; test for it with has()")
 
 
-def _only(value: Any, paths: Sequence[Path]) -> Any:
+def only(value: Any, paths: Sequence[Path]) -> Any:
     """The part of a value that the paths reach, so that a large neighbour is not copied for every evaluation."""
     if not isinstance(value, dict) or not all(paths):
         return value
     below: dict[str | int, list[Path]] = {}
     for path in paths:
         below.setdefault(path[0], []).append(path[1:])
-    return {key: _only(value[key], rests) for key, rests in below.items() if key in value}
+    return {key: only(value[key], rests) for key, rests in below.items() if key in value}

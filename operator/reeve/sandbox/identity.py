@@ -12,8 +12,8 @@ INHERITED_LABELS = (names.WORKFLOW, names.STEP, names.WORKFLOW_UID)
 
 def labels(launch: Launch) -> dict[str, str]:
     task = launch.task
-    # An author could put these on a standalone Task too; they count only on one that the Workflow owns.
-    inherited = {key: task.labels[key] for key in INHERITED_LABELS if task.workflow_uid and key in task.labels}
+    # An author could put these on a standalone Task too; they count only on one that the operator made.
+    inherited = {key: task.labels[key] for key in INHERITED_LABELS if task.maker_uid and key in task.labels}
     worker = {names.WORKER: names.label_value(launch.worker_name)} if launch.worker_name else {}
     own = {names.TASK: names.label_value(task.name), names.TASK_UID: task.uid, names.JOB: launch.job}
     return inherited | worker | own | {"app.kubernetes.io/managed-by": "reeve"}

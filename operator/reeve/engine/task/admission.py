@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from reeve.api import names
+from reeve.api.data import Payload
 from reeve.api.fault import Fault
 from reeve.api.status import Reason, Usage
-from reeve.api.task import Attempt, Stage, Task, TaskStatus
+from reeve.api.task import Task
+from reeve.api.task_status import Attempt, Stage, TaskStatus
 from reeve.api.text import quote
-from reeve.engine.task import handover, recovery
+from reeve.engine.task import handover, idempotency, recovery, trail
 from reeve.engine.task.context import Context, Progression, program, worker_name
 
 ATTEMPTS_KEPT = 10
@@ -19,19 +21,29 @@ def admit(context: Context, status: TaskStatus) -> Progression:
     task, name = context.seen.task, worker_name(context.spec, status)
     if context.spec.suspend:
         return Progression(status.but(reason=Reason.SUSPENDED, message="set spec.suspend to false to go on"))
-    limit = context.program(status).concurrency
-    # A slot is granted to the place in the queue that is on record, not to one taken in this pass.
-    if limit and not (context.seen.has_slot and task.status.counters == status.counters):
+    limit, permit = context.program(status).concurrency, context.seen.permit
+    if permit.spent:
+        status = trail.noted(context, status, "BudgetStop", Reason.BUDGET_EXCEEDED, about=permit.spent)
+        message = f"the budget is spent ({permit.spent}); raise it, and spec.resumes"
+        return Progression(recovery.ended(status, Reason.BUDGET_EXCEEDED, message))
+    # A grant is for the place in the queue that is on record, not for one taken in this pass.
+    if (limit or permit.remaining) and not (permit.granted and task.status.counters == status.counters):
         message = f"waiting for a slot: Worker {quote(name or '')} has concurrency {limit}"
-        return Progression(status.but(reason=Reason.CONCURRENCY_LIMIT, message=message))
-    number = status.usage.attempts + 1
+        return Progression(status.but(reason=Reason.CONCURRENCY_LIMIT, message=message) if limit else status)
+    if context.program(status).at_most_once and (write := idempotency.start_mark(context)):
+        return Progression(status, key_write=write)
+    number = status.attempts[-1].number + 1 if status.attempts else 1
+    remaining = permit.remaining and Payload.of(permit.remaining.after(Usage(attempts=1)).to_json())
     job = names.job_name(task.metadata.name, task.metadata.uid, number)
     admitted = status.but(
         stage=Stage.RUN,
         reason=None,
         message=None,
         since=context.now,
-        attempts=(*status.attempts, Attempt(number=number, worker=name, job=job, created_at=context.now)),
+        attempts=(
+            *status.attempts,
+            Attempt(number=number, worker=name, job=job, created_at=context.now, remaining=remaining),
+        ),
         usage=status.usage + Usage(attempts=1),
     )
     try:
@@ -59,8 +71,11 @@ def claim_of(task: Task) -> Claim | None:
         return None
     if status.stage in HOLDING:
         return Claim(name, worker.concurrency, holding=True)
-    stepped_aside = task.spec.suspend or task.spec.cancel or task.metadata.deleting
-    return None if stepped_aside or not worker.concurrency else Claim(name, worker.concurrency, holding=False)
+    return Claim(name, worker.concurrency, holding=False) if worker.concurrency and wants_to_start(task) else None
+
+
+def wants_to_start(task: Task) -> bool:
+    return task.status.stage is Stage.ADMIT and not (task.spec.suspend or task.spec.cancel or task.metadata.deleting)
 
 
 def next_in_line(claimants: Iterable[Task], also_holding: Collection[str]) -> list[Task]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from reeve.api.kinds import Kind
 from reeve.api.observed import Job, Pod
 from reeve.api.status import Reason
-from reeve.api.task import Attempt, Stage, TaskStatus
-from reeve.engine import pods
+from reeve.api.task_status import Attempt, Stage, TaskStatus
+from reeve.engine import controls, pods
 from reeve.engine.decision import Decision, Patch, Removal
-from reeve.engine.task import handover
+from reeve.engine.task import handover, helpers
 from reeve.engine.task.context import Context, TaskSnapshot
 
 # Quotas on these count finished objects too, so waiting alone would never free them.
@@ -24,7 +24,7 @@ def wanted(context: Context, status: TaskStatus) -> Decision[TaskStatus]:
     return Decision(
         status,
         launch=handover.launch(context, status) if unlaunched else None,
-        patches=tuple(_patches(seen, running)),
+        patches=(*_patches(seen, running), *_helper_patches(context, status)),
         removals=tuple(_removals(seen, open_attempt, running)),
         needs_room=full,
     )
@@ -36,6 +36,13 @@ def _patches(seen: TaskSnapshot, running: Attempt | None) -> Iterator[Patch]:
         yield Patch(Kind.JOB, job.metadata, {"spec": {"suspend": False}})
     own_pod = seen.pod_of(running) if running else None
     yield from (pods.stop_patch(pod) for pod in seen.pods if pod is not own_pod and _needs_stopping(pod))
+
+
+def _helper_patches(context: Context, status: TaskStatus) -> list[Patch]:
+    if status.stage in (Stage.ESCALATE, Stage.DRAIN):
+        return controls.cancel(helpers.unfinished(context))
+    running = (helper for helper in context.seen.helpers if not helper.status.phase.ended)
+    return controls.pass_on_suspend(running, bool(context.spec.suspend) and status.stage is not Stage.DONE)
 
 
 def _needs_stopping(pod: Pod) -> bool:

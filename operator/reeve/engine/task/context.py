@@ -3,19 +3,36 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from reeve.api import names
-from reeve.api.data import Object
+from reeve.api.approval import Approval
+from reeve.api.budget import Budget
+from reeve.api.data import Object, value_of
 from reeve.api.fields import parse_duration
+from reeve.api.key_record import IdempotencyRecord
 from reeve.api.observed import Job, Plain, Pod
 from reeve.api.report import TaskReport
-from reeve.api.task import Attempt, Task, TaskSpec, TaskStatus
+from reeve.api.task import Task, TaskSpec
+from reeve.api.task_status import Attempt, TaskStatus
 from reeve.api.worker import Worker, WorkerSpec
-from reeve.engine.decision import Snapshot
+from reeve.engine.decision import KeyWrite, Snapshot
 from reeve.expressions.evaluator import Evaluator
 
 DEFAULT_TIMEOUT = "1h"
 DEFAULT_START_TIMEOUT = "10m"
+
+
+@dataclass(frozen=True)
+class Permit:
+    """The namespace's admitter's word on the next attempt."""
+
+    # It has set aside a slot of the Worker's `concurrency`, and an attempt of each budget above.
+    granted: bool = False
+    # What is left of those budgets, before this attempt; None if there are none.
+    remaining: Budget | None = None
+    # The limit that is spent, and whose it is.
+    spent: str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,10 +50,13 @@ class TaskSnapshot(Snapshot):
     # The last known state of children that are gone.
     gone_jobs: tuple[Job, ...] = ()
     gone_pods: tuple[Pod, ...] = ()
-    # False while its Workflow has yet to record it; looked up only when its Job is held.
+    # False while its Workflow or Task has yet to record it; looked up only when its Job is held.
     is_on_record: bool = True
-    # Whether the namespace's admitter holds one of its Worker's `concurrency` slots for it.
-    has_slot: bool = False
+    permit: Permit = field(default_factory=Permit)
+    helpers: tuple[Task, ...] = ()
+    approvals: tuple[Approval, ...] = ()
+    # The one that its status names.
+    record: IdempotencyRecord | None = None
     # The latest warning Event about the Job or pod, once Events are confirmed.
     warning: str | None = None
 
@@ -64,6 +84,16 @@ class Context:
         return self.seen.task.spec
 
     @property
+    def scope(self) -> Object:
+        """What its rules and messages see."""
+        given = value_of(self.spec.scope)
+        return given if isinstance(given, dict) else {"input": self.spec.input_value}
+
+    @cached_property
+    def helpers_by_name(self) -> dict[str, Task]:
+        return {helper.metadata.name: helper for helper in self.seen.helpers}
+
+    @property
     def timeout(self) -> str:
         return self.spec.timeout or DEFAULT_TIMEOUT
 
@@ -86,11 +116,26 @@ class Progression:
 
     status: TaskStatus
     wake_at: datetime | None = None
+    tasks: tuple[Object, ...] = ()
+    key_write: KeyWrite | None = None
 
 
 def candidates(spec: TaskSpec) -> tuple[str | None, ...]:
     """The Workers to try, in order; None is the inline program."""
     return (spec.worker, *(spec.fallback or ()))
+
+
+def workers_named(spec: TaskSpec) -> tuple[str, ...]:
+    """All that it or its helpers may run. It keeps them as it first finds them."""
+    supervised = (spec.supervise.planner, *spec.supervise.workers) if spec.supervise else ()
+    validator = spec.validation.worker if spec.validation else None
+    return tuple(dict.fromkeys(filter(None, (*candidates(spec), validator, *supervised))))
+
+
+def work_key(task: Task) -> str:
+    return (
+        task.metadata.annotations.get(names.WORK, task.metadata.uid) if task.metadata.maker_uid else task.metadata.uid
+    )
 
 
 def worker_name(spec: TaskSpec, status: TaskStatus) -> str | None:

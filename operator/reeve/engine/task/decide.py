@@ -1,50 +1,97 @@
 """The stage table.
 
-Resolve → Admit → Run → Done
-failure → retry (Backoff → Admit) | replacement (Admit) | fallback (Resolve) | Done
-Run → Stopping → as a failure, or Done if cancelled
+Claim key → Resolve → Review → Admit → Run → Validate → Done        Resolve → Supervise → Done
+failure → retry (Backoff → Claim) | replacement (Admit) | fallback (Resolve) | Escalate (→ Claim) | Done
+Revise → Backoff → Claim        Run → Stopping → as a failure        Done waits in Drain for its helpers to end
 """
 
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
+from reeve.api.fault import Fault
+from reeve.api.fields import earliest
 from reeve.api.status import Phase, Reason
-from reeve.api.task import Stage, TaskStatus
+from reeve.api.task_status import Stage, TaskStatus
 from reeve.engine.conditions import stamped
-from reeve.engine.decision import Decision
-from reeve.engine.task import admission, children, notices, recovery, resolution, running, stopping
+from reeve.engine.decision import AFTER_A_REFUSAL, Decision
+from reeve.engine.task import (
+    admission,
+    approval,
+    children,
+    escalation,
+    helpers,
+    idempotency,
+    notices,
+    recovery,
+    resolution,
+    running,
+    stopping,
+    supervision,
+    trail,
+    validation,
+)
 from reeve.engine.task.context import Context, Progression, TaskSnapshot
 from reeve.expressions.evaluator import Evaluator
 
+
+def _drain(context: Context, status: TaskStatus) -> Progression:
+    return Progression(status if helpers.unfinished(context) else status.but(stage=Stage.DONE))
+
+
 STAGES: dict[Stage, Callable[[Context, TaskStatus], Progression]] = {
+    Stage.CLAIM: idempotency.claim,
     Stage.RESOLVE: resolution.resolve,
+    Stage.REVIEW: approval.seek,
     Stage.ADMIT: admission.admit,
     Stage.RUN: running.follow,
     Stage.STOPPING: stopping.wait_for_end,
     Stage.BACKOFF: recovery.back_off,
+    Stage.VALIDATE: validation.validate,
+    Stage.SUPERVISE: supervision.supervise,
+    Stage.ESCALATE: escalation.consult,
+    Stage.DRAIN: _drain,
     Stage.DONE: lambda _, status: Progression(status),
 }
-WITHOUT_A_POD = (Stage.RESOLVE, Stage.ADMIT, Stage.BACKOFF)
+# These stop their pod first, or have their result already.
+SEE_TO_CANCEL_THEMSELVES = (Stage.RUN, Stage.STOPPING, Stage.DRAIN, Stage.DONE)
 
 
 def decide(seen: TaskSnapshot, now: datetime, evaluator: Evaluator) -> Decision[TaskStatus]:
     context, task = Context(seen, now, evaluator), seen.task
-    step = _advance(context, task.status)
+    step = _advance(context, helpers.tracked(context, resolution.checked(context, task.status)))
     status = stamped(step.status.but(phase=_phase(step.status)), task.metadata.generation, now)
     if status != task.status:
         status = running.with_job_recorded(context, status)
-    return replace(children.wanted(context, status), notices=notices.about(task, status), wake_at=step.wake_at)
+    return replace(
+        children.wanted(context, trail.trimmed(status)),
+        tasks=step.tasks,
+        key_write=step.key_write,
+        notices=notices.about(task, status),
+        wake_at=earliest(
+            [step.wake_at, now + AFTER_A_REFUSAL if seen.refusal and (step.tasks or step.key_write) else None]
+        ),
+    )
 
 
 def _advance(context: Context, status: TaskStatus) -> Progression:
     while True:
-        if context.spec.cancel and status.stage in WITHOUT_A_POD:
-            status = recovery.cancelled(status)
-        step = STAGES[status.stage](context, status)
+        step = _run_stage(context, status)
         if _position(step.status) == _position(status):
             return step
         status = step.status
+
+
+def _run_stage(context: Context, status: TaskStatus) -> Progression:
+    if context.spec.cancel and status.stage not in SEE_TO_CANCEL_THEMSELVES:
+        # Work that is done goes on record first, or its key would be freed.
+        write = idempotency.publication(context, status)
+        if write or status.stage is not Stage.VALIDATE or context.spec.validation:
+            return Progression(status if write else recovery.cancelled(status), key_write=write)
+    try:
+        return STAGES[status.stage](context, status)
+    except Fault as fault:
+        return Progression(recovery.failed(context, status, fault.reason, fault.message))
 
 
 def _position(status: TaskStatus) -> tuple[Stage, int]:
@@ -55,6 +102,7 @@ def _phase(status: TaskStatus) -> Phase:
     if status.stage is Stage.DONE:
         failure = Phase.CANCELLED if status.reason == Reason.CANCELLED else Phase.FAILED
         return failure if status.reason else Phase.SUCCEEDED
-    if status.reason == Reason.SUSPENDED:
-        return Phase.SUSPENDED
-    return Phase.RUNNING if any(attempt.started_at for attempt in status.attempts) else Phase.PENDING
+    if status.reason in (Reason.SUSPENDED, Reason.AWAITING_APPROVAL):
+        return Phase.SUSPENDED if status.reason == Reason.SUSPENDED else Phase.WAITING
+    has_run = status.supervision or status.outputs or any(attempt.started_at for attempt in status.attempts)
+    return Phase.RUNNING if has_run else Phase.PENDING

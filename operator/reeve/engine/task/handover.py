@@ -3,15 +3,16 @@
 import re
 from typing import Any
 
-from reeve.api import limits, names
+from reeve.api import limits
 from reeve.api.data import as_text, encode, stored_size, value_of
 from reeve.api.fault import Fault
 from reeve.api.launch import INPUT_FILE, SCRIPT_FILE, TASK_FILE, Launch
 from reeve.api.status import Reason
-from reeve.api.task import TaskStatus
+from reeve.api.task_status import TaskStatus
 from reeve.api.text import quote
 from reeve.engine.program import render_arguments
 from reeve.engine.task.context import Context
+from reeve.engine.task.idempotency import handed_key
 from reeve.expressions.template import too_large
 
 WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -20,27 +21,29 @@ WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 def launch(context: Context, status: TaskStatus) -> Launch:
     task, attempt, worker = context.seen.task, status.attempts[-1], context.program(status)
     task_input = task.spec.input_value
-    key = (
-        task.metadata.annotations.get(names.WORK, task.metadata.uid)
-        if task.metadata.workflow_uid
-        else task.metadata.uid
-    )
+    key, revision = handed_key(task, status), status.revision
     about = {
         "attempt": attempt.number,
-        "revision": 0,
+        "revision": revision.number if revision else 0,
         "idempotencyKey": key,
-        "feedback": [],
-        "previousOutput": None,
+        "feedback": revision.feedback if revision else [],
+        "previousOutput": value_of(revision.previous_output) if revision else None,
         "checkpoint": value_of(status.checkpoint),
-        "remaining": None,
+        "remaining": value_of(attempt.remaining),
     }
     files = {INPUT_FILE: encode(task_input), TASK_FILE: encode(about)}
     if script := worker.run.script or worker.run.python:
         files[SCRIPT_FILE] = script
     size = sum(stored_size(text.encode()) for text in files.values())
     if size > limits.HANDED_BYTES:
-        raise too_large("what the attempt is handed (input, checkpoint and script)", size, limits.HANDED_BYTES)
-    variables = {"REEVE_ATTEMPT": str(attempt.number), "REEVE_REVISION": "0", "REEVE_IDEMPOTENCY_KEY": key}
+        raise too_large(
+            "what the attempt is handed (input, checkpoint, last output and script)", size, limits.HANDED_BYTES
+        )
+    variables = {
+        "REEVE_ATTEMPT": str(attempt.number),
+        "REEVE_REVISION": str(about["revision"]),
+        "REEVE_IDEMPOTENCY_KEY": key,
+    }
     return Launch(
         task=task.metadata,
         job=attempt.job,

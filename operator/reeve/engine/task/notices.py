@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 
-from reeve.api.status import OBSTACLES, Phase
-from reeve.api.task import Task, TaskStatus
-from reeve.api.text import quote
+from reeve.api.status import OBSTACLES, Phase, Reason
+from reeve.api.task import Task
+from reeve.api.task_status import TaskStatus
+from reeve.api.text import printable
 from reeve.engine.decision import Notice
-from reeve.engine.task.context import worker_name
 
 
 def about(task: Task, status: TaskStatus) -> tuple[Notice, ...]:
-    return () if status == task.status else (*_about_attempts(task.status, status), *_about_task(task, status))
+    return (
+        ()
+        if status == task.status
+        else (*_about_attempts(task.status, status), *_about_decisions(task.status, status), *_about_task(task, status))
+    )
 
 
 def _about_attempts(before: TaskStatus, after: TaskStatus) -> Iterator[Notice]:
@@ -24,13 +28,26 @@ def _about_attempts(before: TaskStatus, after: TaskStatus) -> Iterator[Notice]:
             yield Notice(attempt.reason, f"attempt {attempt.number}: {attempt.message}", warning=True)
 
 
+def _about_decisions(before: TaskStatus, after: TaskStatus) -> Iterator[Notice]:
+    told = before.decisions[-1].number if before.decisions else 0
+    for ruling in after.decisions or ():
+        if ruling.number > told:
+            parts = (ruling.outcome, ruling.by and f"by {ruling.by}", ruling.about and f"({ruling.about})")
+            message = " ".join(filter(None, parts)) + (f": {'; '.join(ruling.reasons)}" if ruling.reasons else "")
+            fields = ruling.model_dump(mode="json", exclude={"reasons", "kind"}, exclude_none=True)
+            yield Notice(ruling.kind, printable(message), trail={"decision": ruling.kind} | fields)
+
+
 def _about_task(task: Task, after: TaskStatus) -> Iterator[Notice]:
     before = task.status
-    if after.counters.fallbacks > before.counters.fallbacks:
-        yield Notice("FallingBack", f"trying Worker {quote(worker_name(task.spec, after) or '')}")
+    if after.review and not (before.review and before.review.id == after.review.id):
+        yield Notice(Reason.AWAITING_APPROVAL, after.message or "")
+    for note in after.review.ignored if after.review else ():
+        if not (before.review and note in before.review.ignored):
+            yield Notice("ApprovalIgnored", note, warning=True)
     if after.phase.ended and not before.phase.ended:
         # A Workflow tells of its own steps' success.
-        if after.phase is not Phase.SUCCEEDED or not task.metadata.workflow_uid:
+        if after.phase is not Phase.SUCCEEDED or not task.metadata.maker_uid:
             message = after.message or "succeeded"
             yield Notice(after.reason or after.phase, message, warning=after.phase is Phase.FAILED)
     elif after.reason != before.reason and after.reason in OBSTACLES:

@@ -7,7 +7,7 @@ from reeve.api.data import BadData, Payload, decode
 from reeve.api.fault import Fault
 from reeve.api.observed import Exit, Pod
 from reeve.api.status import Reason
-from reeve.api.task import TaskStatus
+from reeve.api.task_status import TaskStatus
 from reeve.api.text import printable
 from reeve.engine.task import reports
 from reeve.engine.task.context import Context

@@ -1,4 +1,6 @@
-"""What follows an attempt: the end, a replacement, a retry or a fallback. Only this module changes the counters."""
+"""What follows an attempt: the end, a replacement, retry, fallback, revision or escalation.
+
+Only this module changes the counters."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -6,12 +8,16 @@ from datetime import timedelta
 from reeve.api.data import NULL, Payload, digest
 from reeve.api.fields import parse_duration
 from reeve.api.status import OBSTACLES, Reason
-from reeve.api.task import Counters, Retry, Stage, TaskStatus
+from reeve.api.task import Retry
+from reeve.api.task_status import Candidate, Counters, Failure, Revision, Stage, TaskStatus
 from reeve.api.text import quote
+from reeve.engine.task import trail
 from reeve.engine.task.context import Context, Progression, candidates, with_attempt
 
 PERMANENT_EXIT = 65
 FREE_REPLACEMENTS = 5
+# A person has decided, or could change nothing.
+NEVER_ESCALATED = (Reason.REJECTED, Reason.BUDGET_EXCEEDED, Reason.INVALID_SPEC, Reason.IDEMPOTENCY_CONFLICT)
 DEFAULT_BACKOFF = "1s"
 DEFAULT_MAX_BACKOFF = timedelta(minutes=5)
 
@@ -36,14 +42,18 @@ def after_attempt(context: Context, status: TaskStatus, outcome: Outcome) -> Tas
     )
     status = with_attempt(status, ended)
     if outcome.reason is None:
-        return _done(status, None, None).but(output=None if outcome.output == NULL else outcome.output)
+        return produced(context, status, outcome.output)
     if outcome.may_have_started and not outcome.declined:
         status = status.but(uncertain=True)
     if outcome.reason == Reason.CANCELLED:
         return cancelled(status)
     following = _try_again(context, status, outcome)
-    if following.stage is not Stage.DONE and outcome.may_have_started and context.program(status).at_most_once:
-        return failed(status, outcome.reason, f"{outcome.message} (not tried again: the Worker is atMostOnce)")
+    if (
+        following.stage not in (Stage.DRAIN, Stage.ESCALATE)
+        and outcome.may_have_started
+        and context.program(status).at_most_once
+    ):
+        return failed(context, status, outcome.reason, f"{outcome.message} (not tried again: the Worker is atMostOnce)")
     return following
 
 
@@ -77,15 +87,16 @@ def _delay(retry: Retry, retries: int, seed: str) -> timedelta:
 def back_off(context: Context, status: TaskStatus) -> Progression:
     if status.retry_at and context.now < status.retry_at:
         return Progression(status, status.retry_at)
-    return Progression(status.but(stage=Stage.ADMIT, retry_at=None, since=context.now))
+    return Progression(status.but(stage=Stage.CLAIM, retry_at=None, since=None))
 
 
 def fall_back(context: Context, status: TaskStatus, reason: str, message: str) -> TaskStatus:
     """The current program is used up. Its checkpoint and progress would mean nothing to the next."""
     workers, used = candidates(context.spec), status.counters.fallbacks
     if used + 1 == len(workers):
-        return failed(status, reason, f"fallback {quote(workers[used] or '')}: {message}" if used else message)
-    counters = Counters(fallbacks=used + 1)
+        return failed(context, status, reason, f"fallback {quote(workers[used] or '')}: {message}" if used else message)
+    counters = Counters(fallbacks=used + 1, revisions=status.counters.revisions)
+    status = trail.noted(context, status, "Fallback", reason, about=workers[used + 1], reasons=[message])
     return status.but(stage=Stage.RESOLVE, counters=counters, since=context.now, checkpoint=None, progress=None)
 
 
@@ -95,13 +106,59 @@ def with_checkpoint(status: TaskStatus, checkpoint: Payload | None) -> TaskStatu
     return status.but(checkpoint=checkpoint, counters=status.counters.but(replacements=0))
 
 
-def failed(status: TaskStatus, reason: str, message: str) -> TaskStatus:
-    return _done(status, reason, message)
+def produced(context: Context, status: TaskStatus, output: Payload | None) -> TaskStatus:
+    if not (context.spec.validation or context.spec.idempotency_key):
+        return succeeded(status, output)
+    candidate = Candidate(output=None if output == NULL else output)
+    status = status.but(candidate=candidate, outputs=(status.outputs or 0) + 1)
+    return status.but(stage=Stage.VALIDATE, reason=None, message=None, since=None)
+
+
+def sent_back(status: TaskStatus, feedback: tuple[str, ...]) -> TaskStatus:
+    number, output = status.revision.number + 1 if status.revision else 1, status.candidate and status.candidate.output
+    return status.but(revision=Revision(number=number, feedback=feedback, previous_output=output))
+
+
+def revise(context: Context, status: TaskStatus, backoff: str | None) -> TaskStatus:
+    """The producer had finished, so its checkpoint would only bring the same output back."""
+    counters = Counters(fallbacks=status.counters.fallbacks, revisions=status.counters.revisions + 1)
+    return status.but(
+        stage=Stage.BACKOFF,
+        counters=counters,
+        retry_at=context.now + parse_duration(backoff or "0s"),
+        reason=Reason.BACKOFF,
+        message=f"waiting to revise ({counters.revisions})",
+        candidate=None,
+        checkpoint=None,
+        progress=None,
+    )
+
+
+def start_over(status: TaskStatus) -> TaskStatus:
+    """A person has said to try again: from the first program, with all limits afresh."""
+    unfinished = status.candidate is None and not status.counters.fallbacks
+    status = status.but(checkpoint=status.checkpoint if unfinished else None, candidate=None, failure=None)
+    return status.but(stage=Stage.CLAIM, counters=Counters(), since=None)
+
+
+def failed(context: Context, status: TaskStatus, reason: str, message: str) -> TaskStatus:
+    if context.spec.escalate is None or reason in NEVER_ESCALATED or status.stage is Stage.ESCALATE:
+        return ended(status, reason, message)
+    status = trail.noted(context, status, "Escalation", reason, reasons=[message])
+    return status.but(stage=Stage.ESCALATE, failure=Failure(reason=reason, message=message), review=None, since=None)
+
+
+def succeeded(status: TaskStatus, output: Payload | None) -> TaskStatus:
+    return ended(status, None, None).but(output=None if output == NULL else output, candidate=None)
 
 
 def cancelled(status: TaskStatus) -> TaskStatus:
-    return _done(status, Reason.CANCELLED, "cancelled")
+    return ended(status, Reason.CANCELLED, "cancelled")
 
 
-def _done(status: TaskStatus, reason: str | None, message: str | None) -> TaskStatus:
-    return status.but(stage=Stage.DONE, reason=reason, message=message, since=None, retry_at=None)
+def ended(status: TaskStatus, reason: str | None, message: str | None) -> TaskStatus:
+    # A worker whose output was not let out has had its effect all the same.
+    status = status.but(uncertain=True) if reason and status.outputs else status
+    return status.but(
+        stage=Stage.DRAIN, reason=reason, message=message, since=None, retry_at=None, review=None, failure=None
+    )

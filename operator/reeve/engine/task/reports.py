@@ -7,8 +7,8 @@ from reeve.api.data import BadData, Payload, as_text, decode, payload_or_none
 from reeve.api.kinds import Kind
 from reeve.api.observed import Pod
 from reeve.api.report import ReportedUsage, ReportStatus
-from reeve.api.status import EXACT, Usage
-from reeve.api.task import TaskStatus
+from reeve.api.status import Usage
+from reeve.api.task_status import TaskStatus
 from reeve.engine.task import recovery
 from reeve.engine.task.context import Context, with_attempt
 
@@ -68,9 +68,11 @@ def _with_usage(status: TaskStatus, reported: ReportedUsage) -> TaskStatus:
     attempt = status.attempts[-1]
     before = attempt.usage
     after = before.at_least(Usage(tokens=reported.tokens or 0, cost=_cost(reported.cost)))
-    more_cost = EXACT.subtract(Decimal(after.cost), Decimal(before.cost))
-    more = Usage(tokens=after.tokens - before.tokens, cost=f"{more_cost:f}")
-    return status if after == before else with_attempt(status.but(usage=status.usage + more), attempt.but(usage=after))
+    return (
+        status
+        if after == before
+        else with_attempt(status.but(usage=status.usage + (after - before)), attempt.but(usage=after))
+    )
 
 
 def _cost(reported: Payload | None) -> str:

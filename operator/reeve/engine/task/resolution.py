@@ -5,23 +5,32 @@ from contextlib import nullcontext
 from reeve.api.data import Payload
 from reeve.api.fault import Fault, located
 from reeve.api.status import Reason
-from reeve.api.task import Stage, TaskStatus, WorkerSnapshot
+from reeve.api.task_status import Stage, TaskStatus, WorkerSnapshot
 from reeve.api.text import quote
 from reeve.engine.access import GRANT_PATIENCE, check_granted
-from reeve.engine.program import check_call, check_worker
+from reeve.engine.program import check_call, check_worker, gate_templates
 from reeve.engine.task import recovery
-from reeve.engine.task.context import Context, Progression, candidates, program, worker_name
+from reeve.engine.task.context import Context, Progression, candidates, program, worker_name, workers_named
 from reeve.expressions.template import valid_data
 
 
-def resolve(context: Context, status: TaskStatus) -> Progression:
+def checked(context: Context, status: TaskStatus) -> TaskStatus:
+    """A Task's spec cannot change, so it is checked once."""
+    if status.conditions:
+        return status
     try:
         _check_task(context)
     except Fault as fault:
-        return Progression(recovery.failed(status, fault.reason, fault.message))
+        return recovery.ended(status, fault.reason, fault.message)
+    return status.but(checkpoint=context.spec.checkpoint)
+
+
+def resolve(context: Context, status: TaskStatus) -> Progression:
     status = status.but(workers=_snapshots(context, status), since=status.since or context.now)
-    if not status.attempts and not status.counters.fallbacks:
-        status = status.but(checkpoint=context.spec.checkpoint)
+    if context.spec.supervise:
+        return _resolve_supervised(context, status)
+    if not any(candidates(context.spec)) and context.spec.run is None:
+        return Progression(status.but(stage=Stage.REVIEW))
     name = worker_name(context.spec, status)
     try:
         with located(f"Worker {quote(name)}") if name else nullcontext():
@@ -33,7 +42,16 @@ def resolve(context: Context, status: TaskStatus) -> Progression:
         if fault.reason == Reason.ACCESS_DENIED and context.now < patience:
             return Progression(status.but(reason=fault.reason, message=fault.message), patience)
         return Progression(recovery.fall_back(context, status, fault.reason, fault.message))
-    return Progression(status.but(stage=Stage.ADMIT, since=context.now))
+    return Progression(status.but(stage=Stage.REVIEW, reason=None, message=None))
+
+
+def _resolve_supervised(context: Context, status: TaskStatus) -> Progression:
+    found = {snapshot.name for snapshot in status.workers}
+    for name in workers_named(context.spec):
+        if name not in found:
+            with located(f"Worker {quote(name)}"):
+                return _wait_for_worker(context, status, name)
+    return Progression(status.but(stage=Stage.SUPERVISE, since=None))
 
 
 def _check_task(context: Context) -> None:
@@ -44,6 +62,10 @@ def _check_task(context: Context) -> None:
         raise Fault(Reason.INVALID_SPEC, "spec.checkpoint is set only by a Workflow; pass the data as input")
     check_call(context.spec, context.evaluator)
     valid_data(context.spec.input_value, "input", Reason.INVALID_INPUT)
+    for template, sees_output in () if context.seen.task.metadata.workflow_uid else gate_templates(context.spec):
+        template.check((*context.scope, *(("output",) if sees_output else ())), context.evaluator)
+    if not (context.spec.idempotency_key or "").isprintable():
+        raise Fault(Reason.INVALID_INPUT, "idempotencyKey holds a control character; a key is one line of text")
 
 
 def _snapshots(context: Context, status: TaskStatus) -> tuple[WorkerSnapshot, ...]:
@@ -52,7 +74,7 @@ def _snapshots(context: Context, status: TaskStatus) -> tuple[WorkerSnapshot, ..
     found = {name: WorkerSnapshot(name=name, spec=one.spec) for name, one in seen.workers.items() if not one.problem}
     found |= {snapshot.name: snapshot for snapshot in (seen.sibling.status.workers if seen.sibling else ())}
     found |= {snapshot.name: snapshot for snapshot in status.workers}
-    return tuple(found[name] for name in dict.fromkeys(candidates(context.spec)) if name in found)
+    return tuple(found[name] for name in workers_named(context.spec) if name in found)
 
 
 def _wait_for_worker(context: Context, status: TaskStatus, name: str) -> Progression:

@@ -7,7 +7,7 @@ from reeve.api.fields import parse_duration
 from reeve.api.kinds import Kind
 from reeve.api.observed import Job, Pod
 from reeve.api.status import Reason
-from reeve.api.task import TaskStatus
+from reeve.api.task_status import TaskStatus
 from reeve.api.text import clip, printable
 from reeve.engine.access import GRANT_PATIENCE
 from reeve.engine.decision import Refusal

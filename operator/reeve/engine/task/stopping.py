@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from reeve.api.kinds import Kind
 from reeve.api.observed import Pod
 from reeve.api.status import OBSTACLES, Reason
-from reeve.api.task import Stage, Stop, TaskStatus
+from reeve.api.task_status import Stage, Stop, TaskStatus
 from reeve.api.text import clip, printable
 from reeve.engine import pods
 from reeve.engine.task import outcome, recovery, reports

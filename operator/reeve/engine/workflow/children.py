@@ -13,17 +13,12 @@ from reeve.api.task import Task
 from reeve.engine.decision import Patch
 
 
-def _number(task: Task, annotation: str) -> int:
-    text = task.metadata.annotations.get(annotation, "")
-    return int(text) if text.isdecimal() and len(text) < 10 else 0
-
-
 def item_of(task: Task) -> int:
-    return _number(task, names.ITEM)
+    return task.metadata.number(names.ITEM)
 
 
 def run_of(task: Task) -> int:
-    return _number(task, names.RUN)
+    return task.metadata.number(names.RUN)
 
 
 def work_of(task: Task) -> str:
@@ -49,7 +44,9 @@ def has_failed(task: Task) -> bool:
 def has_begun(task: Task) -> bool:
     """Whether its worker has run, or still may."""
     status = task.status
-    return not has_failed(task) or bool(status.uncertain) or any(attempt.started_at for attempt in status.attempts)
+    if status.uncertain or status.supervision or any(attempt.started_at for attempt in status.attempts):
+        return True
+    return not (has_failed(task) or status.phase is Phase.WAITING)
 
 
 def is_at_most_once(task: Task) -> bool:
@@ -101,12 +98,3 @@ def supersede(task: Task) -> Patch:
 
 def move(task: Task, index: int) -> Patch:
     return Patch(Kind.TASK, task.metadata, {"metadata": {"annotations": {names.ITEM: str(index)}}})
-
-
-def cancel(tasks: Iterable[Task]) -> list[Patch]:
-    return [Patch(Kind.TASK, task.metadata, {"spec": {"cancel": True}}) for task in tasks if not task.spec.cancel]
-
-
-def pass_on_suspend(tasks: Iterable[Task], suspend: bool) -> list[Patch]:
-    behind = (task for task in tasks if bool(task.spec.suspend) != suspend and not task.spec.cancel)
-    return [Patch(Kind.TASK, task.metadata, {"spec": {"suspend": suspend}}) for task in behind]

@@ -3,14 +3,16 @@
 from functools import cache
 from typing import Any
 
-from reeve.api import limits
-from reeve.api.data import NULL, Object, Payload, digest, value_of
+from reeve.api import limits, names
+from reeve.api.data import NULL, Object, Payload, digest, encode, value_of
 from reeve.api.fault import Fault
 from reeve.api.status import Phase
 from reeve.api.task import Task
 from reeve.api.text import clip
 from reeve.api.workflow_status import Ledger, StepStatus, WorkStatus
-from reeve.engine.workflow import children, ledger, ranges
+from reeve.engine import ranges
+from reeve.engine.task.idempotency import blank_record
+from reeve.engine.workflow import children, ledger
 from reeve.engine.workflow.context import Context, Records
 from reeve.engine.workflow.graph import Node
 from reeve.engine.workflow.identity import Item, Plan, listed_items
@@ -99,8 +101,19 @@ def _plan(
             resolved = resolve(index, task)
         except (OutputLost, Fault) as error:
             resolved, faults[place] = NULL, error.as_fault() if isinstance(error, OutputLost) else error
-        items.append(Item(digest(uid, node.name, record.ledger.identity, record.ledger.epoch, index), resolved))
+        work = digest(uid, node.name, record.ledger.identity, record.ledger.epoch, index)
+        items.append(Item(work, resolved, annotations=_key_to_free(context.group(node.name).current.get(index))))
     return Plan(digest([item.work for item in items]), tuple(items)), faults
+
+
+def _key_to_free(task: Task | None) -> dict[str, str]:
+    if task is None or task.status.key is None:
+        return {}
+    return {
+        names.FREES: encode(
+            blank_record(task, task.status.but(revision=None)).but(undone=task.status.key.undone).to_json()
+        )
+    }
 
 
 def _reads_output(node: Node) -> bool:

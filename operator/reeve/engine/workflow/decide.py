@@ -1,23 +1,21 @@
 """A Workflow's life: accept the spec, go forward, unwind, rest; an edit or a resume may reopen it."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from reeve.api.fault import Fault
 from reeve.api.fields import earliest
 from reeve.api.kinds import Kind
-from reeve.api.status import Phase, Reason, Usage
+from reeve.api.status import Phase, Reason
 from reeve.api.text import clip
 from reeve.api.workflow_status import Ending, WorkflowStatus
-from reeve.engine import pods
+from reeve.engine import controls, pods
 from reeve.engine.conditions import stamped
-from reeve.engine.decision import Decision, Removal
-from reeve.engine.workflow import children, edits, forward, ledger, notices, retention, summary, unwinding
+from reeve.engine.decision import AFTER_A_REFUSAL, Decision, Removal
+from reeve.engine.workflow import edits, forward, ledger, notices, retention, summary, unwinding
 from reeve.engine.workflow.context import Context, Memo, WorkflowSnapshot
 from reeve.engine.workflow.scheduling import Round
 from reeve.expressions.evaluator import Evaluator
-
-AFTER_A_REFUSAL = timedelta(seconds=10)
 
 
 def decide(
@@ -25,8 +23,7 @@ def decide(
 ) -> Decision[WorkflowStatus]:
     context = Context(seen, now, evaluator, memo or Memo())
     before = seen.workflow.status
-    # Never less than before, since a Task may have been deleted.
-    usage = Usage.total([task.status.usage for task in seen.tasks]).at_least(before.usage)
+    usage = seen.spent_below.at_least(before.usage)
     try:
         decision = _live(context, before.but(usage=usage))
     except Fault as fault:
@@ -90,11 +87,13 @@ def _under_way(
 ) -> Decision[WorkflowStatus]:
     suspended = unwinding.is_held_back(context, status.ending)
     refusal = context.seen.refusal if round_.tasks else None
+    phases = {task.status.phase for task in context.unfinished}
+    waiting = phases == {Phase.WAITING} and not round_.tasks
     changed = {patch.target.uid for patch in round_.patches}
     others = (task for task in context.unfinished if task.metadata.uid not in changed)
     return Decision(
-        summary.under_way(status, activity, refusal, suspended=suspended),
-        patches=(*round_.patches, *children.pass_on_suspend(others, suspended)),
+        summary.under_way(status, activity, refusal, suspended=suspended, waiting=waiting),
+        patches=(*round_.patches, *controls.pass_on_suspend(others, suspended)),
         tasks=tuple(round_.tasks),
         wake_at=earliest(
             [
@@ -112,8 +111,8 @@ def _hold(context: Context, status: WorkflowStatus, fault: Fault) -> Decision[Wo
     if status.ending or not context.unfinished:
         return Decision(status)
     if context.spec.cancel or forward.is_overdue(context, status):
-        return Decision(status, patches=tuple(children.cancel(context.unfinished)))
-    patches = children.pass_on_suspend(context.unfinished, bool(context.spec.suspend))
+        return Decision(status, patches=tuple(controls.cancel(context.unfinished)))
+    patches = controls.pass_on_suspend(context.unfinished, bool(context.spec.suspend))
     return Decision(status, patches=tuple(patches), wake_at=forward.deadline(context, status))
 
 

@@ -5,7 +5,8 @@ from reeve.api.fault import Fault
 from reeve.api.status import Phase, Reason
 from reeve.api.text import quote
 from reeve.api.workflow_status import Ending, StepStatus, WorkflowStatus
-from reeve.engine.workflow import children, compensation, forward, ledger, ranges, task_step
+from reeve.engine import ranges
+from reeve.engine.workflow import children, compensation, forward, ledger, task_step
 from reeve.engine.workflow.children import Group
 from reeve.engine.workflow.context import Context
 from reeve.engine.workflow.state import StepState
@@ -55,9 +56,7 @@ def _resumed(context: Context, status: WorkflowStatus) -> WorkflowStatus:
 
 
 def _restarted(context: Context, record: StepStatus) -> StepStatus:
-    node = next(
-        (node for node in (*context.graph.steps, *context.graph.finally_steps) if node.name == record.name), None
-    )
+    node = context.graph.nodes.get(record.name)
     if record.phase in (Phase.SUCCEEDED, Phase.SKIPPED) or (node and task_step.keeps_its_failures(node, record)):
         return record
     if not (record.phase.ended or record.ledger.failed):

@@ -8,7 +8,8 @@ from reeve.api.data import NULL, digest
 from reeve.api.fault import Fault
 from reeve.api.fields import parse_duration
 from reeve.api.status import Phase, Reason
-from reeve.api.task import Stage, Task
+from reeve.api.task import Task
+from reeve.api.task_status import Stage
 from reeve.api.text import clip, quote
 from reeve.api.workflow_status import Ending, Ledger, StepStatus, WorkflowStatus
 from reeve.engine.workflow import children
@@ -121,7 +122,9 @@ def _ended(
 ) -> WorkflowStatus:
     graph, ending = context.graph, Ending(phase=Phase.FAILED, generation=context.generation)
     if failed := [state.record for state in states.values() if state.failing]:
-        reason = Reason.CHECKPOINT_LOST if failed[0].reason == Reason.CHECKPOINT_LOST else Reason.STEP_FAILED
+        spent = context.spec.budget and context.spec.budget.spent_by(status.usage)
+        own_causes = (Reason.CHECKPOINT_LOST, *((Reason.BUDGET_EXCEEDED,) if spent else ()))
+        reason = failed[0].reason if failed[0].reason in own_causes else Reason.STEP_FAILED
         return status.but(ending=ending.but(reason=reason, message=failure_message(failed)), output=None)
     results = Results(context, records)
     basis = digest(graph.output_definition, results.fingerprint(tuple(sorted(graph.output.reads.steps))))

@@ -1,7 +1,8 @@
 """A spec as a graph of nodes, or the first reason why it is not one. Nothing starts before this has passed."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -11,7 +12,7 @@ from reeve.api.fault import Fault, located
 from reeve.api.status import Reason
 from reeve.api.text import quote
 from reeve.api.workflow import Step, Workflow
-from reeve.engine.program import check_call, check_timeout
+from reeve.engine.program import check_call, check_timeout, gate_templates
 from reeve.engine.workflow.references import Reads, Vocabulary
 from reeve.expressions.evaluator import Evaluator
 from reeve.expressions.template import Template, valid_data
@@ -36,6 +37,11 @@ class Node:
     when: Formula | None
     for_each: Formula | None
     undo_input: Formula | None
+    key: Formula | None
+    # The rules and messages that its Tasks evaluate, and a route's rules.
+    gates: tuple[Formula, ...]
+    choices: tuple[Formula, ...]
+    sources: tuple[str, ...]
     # The steps that must have ended first, and those of them whose success `join` is about.
     after: tuple[str, ...]
     joins: tuple[str, ...]
@@ -43,6 +49,11 @@ class Node:
     @property
     def name(self) -> str:
         return self.step.name
+
+    @property
+    def formulas(self) -> Iterator[Formula]:
+        """Those that decide what it depends on."""
+        return filter(None, (self.when, self.for_each, self.input, self.key, *self.gates, *self.choices))
 
 
 @dataclass(frozen=True)
@@ -58,6 +69,10 @@ class Graph:
     output_definition: str
     parallelism: int
 
+    @cached_property
+    def nodes(self) -> dict[str, Node]:
+        return {node.name: node for node in (*self.steps, *self.finally_steps)}
+
 
 def compile_graph(workflow: Workflow, evaluator: Evaluator) -> Graph:
     if workflow.problem:
@@ -69,9 +84,13 @@ def compile_graph(workflow: Workflow, evaluator: Evaluator) -> Graph:
     check_timeout(spec.timeout, "spec.timeout")
     evaluator.check_schema(spec.input_schema, "spec.inputSchema")
     evaluator.check_schema(spec.output_schema, "spec.outputSchema")
-    words = Vocabulary(evaluator, steps=frozenset(names[: len(main)]), later_steps=frozenset(names[len(main) :]))
+    labels = {step.name: step.route.labels for step in (*main, *last) if step.route}
+    words = Vocabulary(
+        evaluator, steps=frozenset(names[: len(main)]), later_steps=frozenset(names[len(main) :]), labels=labels
+    )
     steps = _in_order([_node(step, words) for step in main])
     finally_steps = _in_order([_node(step, words.in_finally()) for step in last])
+    _check_best_effort((*steps, *finally_steps))
     output = _formula(value_of(spec.output), "spec.output", words)
     given = spec.input or Payload.of({})
     workflow_input = valid_data(given.value, "spec.input", Reason.INVALID_INPUT)
@@ -125,18 +144,46 @@ def _node(step: Step, words: Vocabulary) -> Node:
         item_words = words.plus("item", "index") if for_each else words
         step_input = _input(step.input, item_words)
         undo_input = _undo_input(step, item_words)
-    reads = [formula.reads for formula in (when, for_each, step_input) if formula]
-    return Node(
+        key = _formula(step.idempotency_key, "idempotencyKey", item_words) if step.idempotency_key else None
+        gates = [
+            Formula(template, (item_words.plus("output") if sees_output else item_words).check(template))
+            for template, sees_output in gate_templates(step)
+        ]
+        rules = enumerate(step.route.choices if step.route else ())
+        choices = [_control(rule.when, f"route.rules[{index}].when", bool, words) for index, rule in rules]
+        sources = [words.step(name, "aggregate.from") for name in (step.aggregate.sources if step.aggregate else ())]
+    node = Node(
         step=step,
         definition=digest(step.to_json()),
-        join=step.join or ("Always" if words.is_finally else "All"),
+        join=step.join or ("Always" if words.is_finally or step.aggregate else "All"),
         input=step_input,
         when=when,
         for_each=for_each,
         undo_input=undo_input,
-        after=tuple(sorted({*needs, *(name for read in reads for name in read.steps)})),
-        joins=tuple(sorted({*needs, *(name for read in reads for name in read.outputs)})),
+        key=key,
+        gates=tuple(gates),
+        choices=tuple(filter(None, choices)),
+        sources=tuple(sources),
+        after=(),
+        joins=(),
     )
+    return replace(
+        node,
+        after=tuple(sorted({*needs, *sources, *(name for one in node.formulas for name in one.reads.steps)})),
+        joins=tuple(sorted({*needs, *sources, *(name for one in node.formulas for name in one.reads.outputs)})),
+    )
+
+
+def _check_best_effort(nodes: Collection[Node]) -> None:
+    optional = {node.name for node in nodes if node.step.optional}
+    for node in nodes:
+        with located(f"step {quote(node.name)}: aggregate.from", Reason.INVALID_SPEC):
+            if len(set(node.sources)) < len(node.sources):
+                raise Fault(Reason.INVALID_SPEC, "names a step twice; remove one")
+            best_effort = node.step.aggregate and node.step.aggregate.mode == "BestEffort"
+            if required := next((name for name in node.sources if best_effort and name not in optional), None):
+                advice = "its failure would fail the workflow first; give it optional: true"
+                raise Fault(Reason.INVALID_SPEC, f"step {quote(required)} is a source of BestEffort, but {advice}")
 
 
 def _undo_input(step: Step, words: Vocabulary) -> Formula | None:
@@ -164,7 +211,7 @@ def _in_order(nodes: Collection[Node]) -> tuple[Node, ...]:
 
 
 def _fields_naming(node: Node, other: str) -> Iterator[str]:
-    for formula in (node.when, node.for_each, node.input):
-        if formula and other in formula.reads.steps:
+    for formula in node.formulas:
+        if other in formula.reads.steps:
             yield formula.reads.steps[other]
-    yield "needs"
+    yield "aggregate.from" if other in node.sources else "needs"

@@ -5,22 +5,26 @@ finished work again; tests/unit/test_stored_format.py holds their values.
 """
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from typing import Any
 
 from reeve.api import limits
-from reeve.api.data import Object, Payload, digest, encode, kind_of
+from reeve.api.data import Object, Payload, as_text, digest, encode, kind_of
 from reeve.api.fault import Fault, located
 from reeve.api.status import Reason
 from reeve.api.workflow import Step
 from reeve.engine.workflow.graph import Formula, Node
 from reeve.engine.workflow.scope import Results
+from reeve.expressions.evaluator import Evaluator
+from reeve.expressions.expression import only
 from reeve.expressions.template import too_large
 
 # How long, how often and with how much memory a program is tried does not determine its result.
-DETERMINING = {"worker": True, "run": True, "output_schema": True}
-NOT_DETERMINING = {"run": {"resources", "reports"}}
+DETERMINING = {"worker": True, "run": True, "output_schema": True, "validation": True, "supervise": True}
+NOT_DETERMINING = {"run": {"resources", "reports"}, "supervise": {"budget"}}
+KEY_LENGTH = 1024
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,9 @@ class Item:
     # Equal for all Tasks that try this same work. Workers get it as their idempotency key.
     work: str
     input: Payload
+    # Further fields and annotations of its Task.
+    spec: Object = field(default_factory=dict)
+    annotations: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -36,23 +43,38 @@ class Plan:
     items: tuple[Item, ...]
 
 
+def needed_identities(node: Node, results: Results) -> list[str]:
+    needs = {name.replace("_", "-") for name in node.step.needs or ()}
+    return sorted(results.records[name].ledger.identity or "" for name in needs)
+
+
 def plan_step(node: Node, results: Results, epoch: int) -> Plan:
     step = node.step
-    needs = sorted(results.records[name.replace("_", "-")].ledger.identity or "" for name in set(step.needs or ()))
-    common = digest(_program(step), needs)
+    common = digest(_program(step), needed_identities(node, results))
     uid = results.context.seen.workflow.metadata.uid
     identities, items, occurrences = [], [], Counter[str]()
-    for resolved in _inputs(node, results):
-        identity = digest(common, resolved.raw.decode())
+    for resolved, more in _resolved_items(node, results):
+        # What its gates see is part of its validation.
+        seen = [more["scope"]] if "scope" in more and (step.validation or _only_asks(step)) else []
+        identity = digest(common, resolved.raw.decode(), *seen)
         # Not the index, so that an item keeps its Task when the list around it changes.
-        items.append(Item(digest(uid, step.name, identity, occurrences[identity], epoch), resolved))
+        items.append(Item(digest(uid, step.name, identity, occurrences[identity], epoch), resolved, more))
         identities.append(identity)
         occurrences[identity] += 1
     return Plan(digest(identities), tuple(items))
 
 
+def _only_asks(step: Step) -> bool:
+    return not (step.worker or step.run or step.supervise)
+
+
 def _program(step: Step) -> Object:
-    return step.model_dump(mode="json", include=DETERMINING, exclude=NOT_DETERMINING, exclude_none=True)
+    return step.model_dump(
+        mode="json",
+        include={"approval"} if _only_asks(step) else DETERMINING,
+        exclude=NOT_DETERMINING,
+        exclude_none=True,
+    )
 
 
 def listed_items(for_each: Formula, results: Results) -> list[Any]:
@@ -67,18 +89,31 @@ def listed_items(for_each: Formula, results: Results) -> list[Any]:
     return items
 
 
-def _inputs(node: Node, results: Results) -> Iterator[Payload]:
-    template, evaluator = node.input.template, results.context.evaluator
-    if node.for_each is None:
-        yield template.render_within(limits.HANDED_BYTES, results.scope(node.input), evaluator)
-        return
-    items = listed_items(node.for_each, results)
-    scope = results.scope(node.input) if items else {}
+def _resolved_items(node: Node, results: Results) -> Iterator[tuple[Payload, Object]]:
+    items = listed_items(node.for_each, results) if node.for_each else [None]
+    scope = results.scope(*filter(None, (node.input, node.key, *node.gates))) if items else {}
     stored = len(items) * len(encode(_program(node.step)))
     for index, item in enumerate(items):
-        with located(f"item {index}"):
-            resolved = template.render_within(limits.HANDED_BYTES, scope | {"item": item, "index": index}, evaluator)
-        stored += resolved.size
+        with located(f"item {index}") if node.for_each else nullcontext():
+            own_scope = scope | ({"item": item, "index": index} if node.for_each else {})
+            resolved = node.input.template.render_within(limits.HANDED_BYTES, own_scope, results.context.evaluator)
+            more = _for_the_task(node, own_scope, results.context.evaluator)
+        stored += resolved.size + len(encode(more))
         if stored > limits.WORKFLOW_BYTES:
             raise too_large("the input of all items together", None, limits.WORKFLOW_BYTES)
-        yield resolved
+        yield resolved, more
+
+
+def _for_the_task(node: Node, scope: Object, evaluator: Evaluator) -> Object:
+    """Its key, and just what its rules and messages read: they are evaluated later, when there is an output."""
+    more: Object = {}
+    if node.key:
+        key = node.key.template.render(scope, evaluator)
+        if key in (None, "") or len(as_text(key)) > KEY_LENGTH:
+            raise Fault(Reason.EXPRESSION_ERROR, f"idempotencyKey must give 1 to {KEY_LENGTH} characters, and not null")
+        more["idempotencyKey"] = as_text(key)
+    if reads := [path for gate in node.gates for _, one in gate.template.expressions() for path in one.reads]:
+        more["scope"] = only(scope, reads)
+        if (size := Payload.of(more["scope"]).size) > limits.OUTPUT_BYTES:
+            raise too_large("what its rules and messages read", size, limits.OUTPUT_BYTES)
+    return more

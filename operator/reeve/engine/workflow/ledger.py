@@ -7,8 +7,9 @@ from reeve.api.kinds import Kind
 from reeve.api.status import Phase
 from reeve.api.task import Task
 from reeve.api.workflow_status import Ledger, StepStatus, WorkflowStatus, WorkStatus
+from reeve.engine import ranges
 from reeve.engine.decision import Patch, Snapshot
-from reeve.engine.workflow import children, ranges
+from reeve.engine.workflow import children
 from reeve.engine.workflow.children import Group
 from reeve.engine.workflow.context import Context
 from reeve.engine.workflow.identity import Plan
@@ -120,4 +121,5 @@ def _can_replace(deleted: Task | None) -> bool:
     """As with a pod: one seen to be deleted on the way is replaced, one that vanished may have finished."""
     if deleted is None or deleted.status.phase.ended or deleted.spec.cancel:
         return False
-    return not (deleted.status.attempts and children.is_at_most_once(deleted))
+    # A supervisor would make its calls again.
+    return not deleted.status.supervision and not (deleted.status.attempts and children.is_at_most_once(deleted))

@@ -21,16 +21,28 @@ def _about_start(before: WorkflowStatus, after: WorkflowStatus) -> Iterator[Noti
         yield Notice("Resumed", f"going on with generation {after.observed_generation}")
     if after.phase is Phase.SUSPENDED and before.phase is not Phase.SUSPENDED:
         yield Notice("Suspended", "no new attempt starts")
-    if after.reason in OBSTACLES and after.reason != before.reason:
-        yield Notice(after.reason, after.message or "", warning=True)
+    if after.reason in (*OBSTACLES, Reason.AWAITING_APPROVAL) and after.reason != before.reason:
+        yield Notice(after.reason, after.message or "", warning=after.reason in OBSTACLES)
 
 
 def _about_steps(before: WorkflowStatus, after: WorkflowStatus) -> Iterator[Notice]:
     earlier = {step.name: step for step in before.steps}
     for step in after.steps:
         old = earlier.get(step.name)
-        if _has_just_ended(old, step) and step.reason != Reason.NOT_REACHED:
+        if (
+            _has_just_ended(old, step)
+            and step.reason != Reason.NOT_REACHED
+            and not (step.label and step.phase is Phase.SUCCEEDED)
+        ):
             yield _notice("Step", f"step {quote(step.name)}", step)
+        if (
+            step.label
+            and not (old and (old.label, old.basis) == (step.label, step.basis))
+            and step.phase is Phase.SUCCEEDED
+        ):
+            by = "default" if step.rule is None else f"rules[{step.rule}]"
+            trail = {"decision": "Route", "step": step.name, "outcome": step.label, "by": by}
+            yield Notice("Route", f"step {quote(step.name)}: {step.message}", trail=trail)
         if step.compensation and _has_just_ended(old.compensation if old else None, step.compensation):
             yield _notice("Compensation", f"undoing step {quote(step.name)}", step.compensation)
 

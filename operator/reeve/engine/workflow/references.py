@@ -1,7 +1,7 @@
 """What a field's expressions may name, and which steps they do."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from reeve.api.data import Path
 from reeve.api.fault import Fault, located
@@ -32,6 +32,8 @@ class Vocabulary:
     later_steps: frozenset[str]
     names: tuple[str, ...] = ("input", "steps", "workflow")
     is_finally: bool = False
+    # The labels that each route step declares.
+    labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def plus(self, *names: str) -> "Vocabulary":
         return replace(self, names=(*self.names, *names))
@@ -64,6 +66,8 @@ class Vocabulary:
                 elif path[0] == "workflow" and len(path) > 1:
                     with located(place):
                         self._check_workflow_field(str(path[1]))
+            for path, label in expression.comparisons() if self.labels else ():
+                self._check_label(path, label, place)
         template.check(self.names, self.evaluator)
         return Reads(steps, frozenset(outputs))
 
@@ -75,6 +79,13 @@ class Vocabulary:
             advice = suggestion(str(path[2]), STEP_FIELDS) or f"; it has {', '.join(STEP_FIELDS)}"
             raise _invalid(f"{place}: a step has no {quote(str(path[2]))}{advice}")
         return name
+
+    def _check_label(self, path: Path, label: str, place: str) -> None:
+        is_label = path[0] == "steps" and path[2:] == ("output", "label")
+        declared = self.labels.get(str(path[1]).replace("_", "-")) if is_label else None
+        if declared and label not in declared:
+            advice = suggestion(label, declared) or f"; it has {', '.join(map(quote, declared))}"
+            raise _invalid(f"{place}: the route {quote(str(path[1]))} has no label {quote(label)}{advice}")
 
     def _check_workflow_field(self, field: str) -> None:
         if field == "phase" and not self.is_finally:

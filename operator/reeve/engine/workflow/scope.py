@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-from reeve.api.data import Object, value_of
+from reeve.api.data import Object, Payload, value_of
 from reeve.api.fault import Fault
 from reeve.api.kinds import Kind
 from reeve.api.status import Phase, Reason
 from reeve.api.text import quote
 from reeve.api.workflow_status import StepStatus
-from reeve.engine.workflow import ranges
+from reeve.engine import ranges
+from reeve.engine.workflow import merging
 from reeve.engine.workflow.context import Context, Records
-from reeve.engine.workflow.graph import Formula
+from reeve.engine.workflow.graph import Formula, Node
+from reeve.engine.workflow.merging import Source
 
 
 class OutputLost(Exception):
@@ -31,14 +33,15 @@ class Results:
     # How the steps ended, for `finally`.
     phase: Phase | None = None
 
-    def scope(self, formula: Formula) -> Object:
+    def scope(self, *formulas: Formula) -> Object:
         meta = self.context.seen.workflow.metadata
         workflow = {"name": meta.name, "namespace": meta.namespace, "uid": meta.uid, "scheduledAt": None}
         steps: Object = {}
-        for name in formula.reads.steps:
+        outputs = {name for formula in formulas for name in formula.reads.outputs}
+        for name in {name: None for formula in formulas for name in formula.reads.steps}:
             record = self.records[name]
             view = {"phase": record.phase.value, "reason": _text(record.reason), "message": _text(record.message)}
-            output = {"output": self.output(record)} if name in formula.reads.outputs else {}
+            output = {"output": self.output(record)} if name in outputs else {}
             steps[name] = steps[name.replace("-", "_")] = view | output
         phase = {"phase": self.phase.value} if self.phase else {}
         return {"input": self.context.graph.input, "steps": steps, "workflow": workflow | phase}
@@ -49,13 +52,44 @@ class Results:
     def output(self, record: StepStatus) -> Any:
         if record.phase is not Phase.SUCCEEDED:
             return None
+        if record.label is not None:
+            return {"label": record.label}
+        if (node := self.context.graph.nodes[record.name]).step.aggregate:
+            return self.merged(node, record.basis).value
+        outputs = [source.value for source in self._items(record)]
+        return outputs if record.items else next(iter(outputs), None)
+
+    def merged(self, node: Node, basis: str | None) -> Payload:
+        """Worked out from its sources whenever it is needed, so that the Workflow's status stays small."""
+
+        def merge() -> Payload:
+            assert node.step.aggregate
+            sources = [source for name in node.sources for source in self._sources(self.records[name])]
+            return merging.aggregate(node.step.aggregate, sources)
+
+        return self.context.memo.get(node.name, basis, merge)
+
+    def _sources(self, record: StepStatus) -> list[Source]:
+        if record.phase is Phase.SKIPPED:
+            return []
+        if record.phase is not Phase.SUCCEEDED:
+            return [Source(record.name, None, failure=record.reason)]
+        return self._items(record) if record.items else [Source(record.name, None, self.output(record))]
+
+    def _items(self, record: StepStatus) -> list[Source]:
         tasks, succeeded = self.context.group(record.name).current, ranges.parse(record.ledger.succeeded)
         lost = {index for index in succeeded if index not in tasks or tasks[index].status.phase is not Phase.SUCCEEDED}
         if lost:
             self.context.seen.confirm(Kind.TASK)
             raise OutputLost(record.name, lost)
-        outputs = [value_of(tasks[i].status.output) if i in succeeded else None for i in range(record.ledger.size)]
-        return outputs if record.items else outputs[0]
+        return [
+            Source(record.name, index, value_of(tasks[index].status.output))
+            if index in succeeded
+            else Source(
+                record.name, index, failure=tasks[index].status.reason if index in tasks else Reason.OUTCOME_UNKNOWN
+            )
+            for index in range(record.ledger.size)
+        ]
 
     def fingerprint(self, names: tuple[str, ...]) -> list[Any]:
         """Changes whenever anything that expressions can read of these steps, or of the Workflow, may have."""

@@ -27,9 +27,9 @@ def finished(status: WorkflowStatus, result: Result) -> WorkflowStatus:
 
 
 def under_way(
-    status: WorkflowStatus, activity: Reason | None, refusal: Refusal | None, *, suspended: bool
+    status: WorkflowStatus, activity: Reason | None, refusal: Refusal | None, *, suspended: bool, waiting: bool
 ) -> WorkflowStatus:
-    status = status.but(phase=Phase.RUNNING, reason=None, message=None)
+    status = status.but(phase=Phase.WAITING if waiting else Phase.RUNNING, reason=None, message=None)
     if suspended:
         return status.but(phase=Phase.SUSPENDED, reason=Reason.SUSPENDED, message="set spec.suspend to false to go on")
     if refusal:

@@ -1,7 +1,9 @@
-"""The step kinds `worker` and `run`: one Task, or one for each item."""
+"""The step kinds `worker`, `run`, `supervise` and `approval`: one Task, or one for each item."""
 
+from reeve.api import names
 from reeve.api.status import Phase, Reason
 from reeve.api.workflow_status import StepStatus
+from reeve.engine.decision import Patch
 from reeve.engine.workflow import children, ledger
 from reeve.engine.workflow.children import Group
 from reeve.engine.workflow.context import Context
@@ -19,18 +21,28 @@ def advance(node: Node, record: StepStatus, results: Results, basis: str) -> Ste
         return context.memo.get(node.name, basis, lambda: plan_step(node, results, record.ledger.epoch))
 
     if record.basis != basis:
-        if patches := ledger.realignments(plan(), group):
+        if patches := ledger.realignments(plan(), group) or _asking_the_wrong_people(node, group):
             return StepState(being_replaced(record), tuple(patches))
         adopted = ledger.adopt(record.ledger, plan(), group)
         if record.definition != node.definition and not keeps_its_failures(node, record):
             adopted = ledger.retry_failed(adopted)
-        record = record.but(ledger=adopted, basis=basis, definition=node.definition)
+        record = record.but(label=None, rule=None, ledger=adopted, basis=basis, definition=node.definition)
     record, tally = follow(context, node, record)
     gives_up = bool(tally.failed) and not node.step.optional
     if gives_up or not tally.unstarted:
         context.memo.forget(node.name)
         return StepState(record, failing=gives_up)
-    return StepState(record, wish=Wish(node.name, node.step, plan(), tally, group, node.step.parallelism))
+    marks = {names.UNBUDGETED: "true"} if results.phase else {}
+    if node.key and context.group(node.name, compensation=True).tasks:
+        marks[names.UNDONE] = str(record.ledger.epoch)
+    wish = Wish(node.name, node.step, plan(), tally, group, node.step.parallelism, annotations=marks)
+    return StepState(record, wish=wish)
+
+
+def _asking_the_wrong_people(node: Node, group: Group) -> list[Patch]:
+    """A Task cannot be changed, but one that has only waited loses nothing by being replaced."""
+    waiting = (task for task in group.live if task.status.phase is Phase.WAITING and not children.has_begun(task))
+    return [children.supersede(task) for task in waiting if task.spec.approval != node.step.approval]
 
 
 def follow(context: Context, node: Node, record: StepStatus) -> tuple[StepStatus, ledger.Tally]:

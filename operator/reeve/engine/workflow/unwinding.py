@@ -2,6 +2,7 @@
 
 from reeve.api.status import Phase, Reason
 from reeve.api.workflow_status import Ending, Result, StepStatus
+from reeve.engine import controls
 from reeve.engine.workflow import children, compensation, task_step
 from reeve.engine.workflow.context import Context, Records
 from reeve.engine.workflow.forward import failure_message
@@ -23,7 +24,7 @@ def unwind(context: Context, ending: Ending, records: Records) -> tuple[Round, R
     for node in graph.steps:
         round_.records[node.name] = _stopped(context, node, records[node.name], ending, stopping=stopping)
     if stopping:
-        round_.patches += children.cancel(running)
+        round_.patches += controls.cancel(running)
         return round_, Reason.STOPPING
     suspended = is_held_back(context, ending)
     if ending.phase is not Phase.SUCCEEDED and not compensation.undo(context, round_, suspended=suspended):

@@ -1,15 +1,16 @@
 """One pass over steps in dependency order: which wait, which are skipped, which go on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from reeve.api.data import digest, kind_of
+from reeve.api.data import digest
 from reeve.api.fault import Fault
 from reeve.api.status import Phase, Reason
 from reeve.api.text import clip, quote
 from reeve.api.workflow_status import StepStatus
-from reeve.engine.workflow import children, ledger, task_step
+from reeve.engine.workflow import aggregate, children, ledger, route, task_step
 from reeve.engine.workflow.context import Context, Records
 from reeve.engine.workflow.graph import Node
+from reeve.engine.workflow.identity import needed_identities
 from reeve.engine.workflow.scope import OutputLost, Results
 from reeve.engine.workflow.state import States, StepState
 
@@ -48,8 +49,11 @@ def _step(node: Node, record: StepStatus, results: Results) -> StepState:
         return _settled(node, record)
     try:
         if record.basis != basis and (skip := _reason_to_skip(node, results)):
-            return _skipped(results.context, record, basis, *skip)
-        return task_step.advance(node, record, results, basis)
+            skipped = _blank(record, basis).but(phase=Phase.SKIPPED, reason=skip[0], message=skip[1])
+            return _without_tasks(results.context, record, lambda: skipped)
+        if not (node.step.route or node.step.aggregate):
+            return task_step.advance(node, record, results, basis)
+        return _without_tasks(results.context, record, lambda: _decided(node, record, results, basis))
     except OutputLost as lost:
         if results.phase is None:
             raise
@@ -74,17 +78,27 @@ def _reason_to_skip(node: Node, results: Results) -> tuple[Reason, str] | None:
         return Reason.JOIN_NOT_MET, f"step {quote(missing[0])} did not succeed"
     if missing and node.join == "Any" and len(missing) == len(node.joins):
         return Reason.JOIN_NOT_MET, "none of the steps before it succeeded"
-    holds = results.evaluate(node.when) if node.when else True
-    if not isinstance(holds, bool):
-        raise Fault(Reason.EXPRESSION_ERROR, f"when gives {kind_of(holds)}; it must give true or false")
-    return None if holds else (Reason.CONDITION_FALSE, "when is false")
+    return (Reason.CONDITION_FALSE, "when is false") if node.when and not route.holds(node.when, results) else None
 
 
-def _skipped(context: Context, record: StepStatus, basis: str, reason: Reason, message: str) -> StepState:
+def _without_tasks(context: Context, record: StepStatus, settle: Callable[[], StepStatus]) -> StepState:
+    """Before an edit the step may have had some."""
     if obsolete := context.group(record.name).live:
         return StepState(task_step.being_replaced(record), tuple(map(children.supersede, obsolete)))
-    empty = StepStatus(name=record.name, ledger=ledger.emptied(record.ledger), basis=basis)
-    return StepState(empty.but(phase=Phase.SKIPPED, reason=reason, message=message))
+    return StepState(settle())
+
+
+def _blank(record: StepStatus, basis: str) -> StepStatus:
+    return StepStatus(name=record.name, ledger=ledger.emptied(record.ledger), basis=basis)
+
+
+def _decided(node: Node, record: StepStatus, results: Results, basis: str) -> StepStatus:
+    """A step that needs no Task ends in the pass that reaches it."""
+    given = results.evaluate(node.input)
+    decide = route.decide if node.step.route else aggregate.decide
+    record, result = decide(node, _blank(record, basis), results)
+    identity = digest(result, given, needed_identities(node, results))
+    return record.but(phase=Phase.SUCCEEDED, ledger=record.ledger.but(identity=identity))
 
 
 def without_output(records: Records, lost: OutputLost) -> Records:

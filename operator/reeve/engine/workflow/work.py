@@ -1,6 +1,7 @@
 """The Tasks of one step or compensation, seen as one: its status, and the Tasks it still wants."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from reeve.api import names
 from reeve.api.data import Object
@@ -34,7 +35,8 @@ def describe(record: W, tally: Tally, group: Group, *, listed: bool, ended: bool
         record = record.but(reason=None, message=None, task=only.metadata.name if only else None)
     if ended:
         return record.but(phase=Phase.SUCCEEDED)
-    held_up = waiting and not listed and waiting[1].status.phase
+    phases = {task.status.phase for task in tally.running.values()}
+    held_up = waiting and (not listed or phases == {Phase.WAITING}) and waiting[1].status.phase
     return record.but(phase=held_up or (Phase.RUNNING if tally.running or tally.ledger.created else Phase.PENDING))
 
 
@@ -69,6 +71,7 @@ class Wish:
     group: Group
     parallelism: int | None
     compensates: bool = False
+    annotations: Mapping[str, str] = field(default_factory=dict)
 
     def tasks(self, workflow: Meta, room: int) -> list[Object]:
         if self.parallelism:
@@ -84,8 +87,14 @@ class Wish:
     def _task(self, workflow: Meta, index: int, sibling: str | None) -> Object:
         item, run = self.plan.items[index], self.tally.ledger.run
         spec = self.call.model_dump(mode="json", include=set(Work.model_fields), exclude_none=True)
-        annotations = {names.WORK: item.work, names.ITEM: str(index), names.RUN: str(run)}
-        annotations |= {names.COMPENSATES: self.step} if self.compensates else {}
+        annotations = {
+            names.WORK: item.work,
+            names.ITEM: str(index),
+            names.RUN: str(run),
+            **self.annotations,
+            **item.annotations,
+        }
+        annotations |= {names.COMPENSATES: self.step, names.UNBUDGETED: "true"} if self.compensates else {}
         annotations |= {names.WORKERS_FROM: sibling} if sibling else {}
         stem = f"undo-{self.step}" if self.compensates else self.step
         return {
@@ -101,14 +110,19 @@ class Wish:
                 "annotations": annotations,
                 "ownerReferences": workflow.as_owner(Kind.WORKFLOW),
             },
-            "spec": spec | {"input": item.input.value} | self._checkpoint(index, item.work),
+            "spec": spec | item.spec | {"input": item.input.value} | self._checkpoint(index, item.work),
         }
 
     def _checkpoint(self, index: int, work: str) -> Object:
-        """Where the last try at the same work had got to, unless that was a fallback's."""
+        """Where the last try at the same work had got to, unless that was a fallback, or had finished."""
         earlier = filter(None, (self.group.current.get(index), self.group.last_deleted.get(index)))
         last = max((task for task in earlier if children.work_of(task) == work), key=children.run_of, default=None)
-        if last is None or last.status.counters.fallbacks or last.status.phase is Phase.SUCCEEDED:
+        if (
+            last is None
+            or last.status.counters.fallbacks
+            or last.status.outputs
+            or last.status.phase is Phase.SUCCEEDED
+        ):
             return {}
         checkpoint = last.status.checkpoint or (None if last.status.attempts else last.spec.checkpoint)
         return {"checkpoint": checkpoint.value} if checkpoint else {}

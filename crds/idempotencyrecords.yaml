@@ -1,0 +1,108 @@
+# Generated from operator/reeve/api by `make crds`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: idempotencyrecords.reeve.dev
+spec:
+  group: reeve.dev
+  scope: Namespaced
+  names:
+    kind: IdempotencyRecord
+    plural: idempotencyrecords
+    singular: idempotencyrecord
+    shortNames:
+    - rkey
+    categories:
+    - reeve
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: Worker
+      type: string
+      jsonPath: .spec.worker
+    - name: Outcome
+      type: string
+      jsonPath: .spec.outcome
+    - name: Holder
+      type: string
+      jsonPath: .spec.holder.name
+    - name: Expires
+      type: string
+      jsonPath: .spec.expiresAt
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Key
+      type: string
+      jsonPath: .spec.key
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: The lock on one idempotency key, and then its result. It has no owner, so it outlives the Workflow.
+        properties:
+          spec:
+            description: Written by the operator alone. Deleting the record frees the key.
+            properties:
+              worker:
+                description: The Worker, or a digest of the inline program.
+                type: string
+              key:
+                description: The key.
+                type: string
+              ttl:
+                description: How long a result is kept.
+                maxLength: 42
+                minLength: 1
+                type: string
+                x-kubernetes-validations:
+                - message: write a duration like 90s, 1h30m or 7d
+                  rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+              undone:
+                description: How often its work has been compensated. From then on workers are handed a new key.
+                type: integer
+              inputDigest:
+                description: A digest of the input that the key stands for.
+                type: string
+              holder:
+                description: The Task that does, or did, the work. Absent while the key is free.
+                properties:
+                  name:
+                    description: The Task's name.
+                    type: string
+                  uid:
+                    description: Its UID.
+                    type: string
+                  work:
+                    description: Its work, which a Task that resumes it shares.
+                    type: string
+                required:
+                - name
+                - uid
+                - work
+                type: object
+              started:
+                description: True once an atMostOnce Worker may have started.
+                type: boolean
+              outcome:
+                description: Absent while the work is under way.
+                enum:
+                - Succeeded
+                - Unknown
+                type: string
+              output:
+                description: The result.
+                x-kubernetes-preserve-unknown-fields: true
+              expiresAt:
+                description: When this record is removed.
+                format: date-time
+                type: string
+            required:
+            - worker
+            - key
+            - ttl
+            type: object
+        required:
+        - spec
+        type: object

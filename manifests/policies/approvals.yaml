@@ -1,0 +1,29 @@
+# Who decided is the API server's word. This holds for everyone, cluster admins and the operator included.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: reeve-approvals}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [approvals]}
+  variables:
+  - {name: spec, expression: dyn(object).spec}
+  validations:
+  - messageExpression: "'spec.by must be your own name, ' + request.userInfo.username"
+    reason: Forbidden
+    expression: request.operation != 'CREATE' || variables.spec.by == request.userInfo.username
+  - message: spec.groups must be some of your own; see kubectl auth whoami
+    reason: Forbidden
+    expression: |-
+      request.operation != 'CREATE' ||
+      variables.spec.?groups.orValue([]).all(group, group in request.userInfo.groups)
+  - message: a decision cannot be changed
+    reason: Forbidden
+    expression: |-
+      request.operation == 'CREATE' || variables.spec == dyn(oldObject).spec
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: reeve-approvals}
+spec: {policyName: reeve-approvals, validationActions: [Deny]}

@@ -1,0 +1,169 @@
+"""Finds the open requests, shows them, and files a decision under the name that the API server knows the caller by."""
+
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from reeve.api import names
+from reeve.api.data import Object, value_of
+from reeve.api.fields import time_text
+from reeve.api.gates import Reviewers
+from reeve.api.kinds import Kind
+from reeve.api.meta import Meta
+from reeve.api.task import Task
+from reeve.api.task_status import Review
+from reeve.api.text import clip, printable
+from reeve.cli.cluster import ask
+from reeve.cli.options import fail
+from reeve.cli.tables import print_table
+from reeve.controller.client import Client
+from reeve.controller.connection import NoCluster, default_namespace
+from reeve.engine.task.context import program
+
+T = TypeVar("T")
+QUESTIONS = {"Input": "may it run?", "Output": "may this output be used?", "Failure": "should it try again?"}
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    groups: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return printable(self.name)
+
+
+@dataclass(frozen=True)
+class Request:
+    task: Task
+    review: Review
+
+    @property
+    def meta(self) -> Meta:
+        return self.task.metadata
+
+    def why_not(self, person: Person, decision: str = "Approve") -> str | None:
+        if decision == "Approve" and person.name in self.review.approved_by:
+            return "has approved it already"
+        review = self.review
+        reviewers = Reviewers(users=review.users, groups=review.groups, exclude_users=review.exclude_users)
+        return reviewers.why_not(person.name, person.groups)
+
+
+@dataclass(frozen=True)
+class Desk:
+    kubeconfig: str | None
+    context: str | None
+    user: str | None
+    groups: Sequence[str]
+
+    def requests(self, namespace: str | None) -> tuple[Person, list[Request]]:
+        """An empty namespace means all."""
+        place = default_namespace(self.kubeconfig, self.context) if namespace is None else namespace
+
+        async def read(client: Client) -> tuple[Person, list[Request]]:
+            answer = await client.create(Kind.WHO_AM_I, Kind.WHO_AM_I.header() | {"metadata": {"namespace": ""}})
+            me = answer["status"]["userInfo"]
+            tasks = [Task.parse(body) async for body in client.list(Kind.TASK, place) if "review" in body["status"]]
+            requests = [Request(task, task.status.review) for task in tasks if task.status.review]
+            return Person(me["username"], tuple(me.get("groups") or ())), requests
+
+        return self._ask(read)
+
+    def decide(self, request: Request, person: Person, decision: str, comment: str | None) -> None:
+        meta, review = request.meta, request.review
+        spec: Object = {"task": meta.name, "request": review.id, "decision": decision, "by": person.name}
+        spec |= {"groups": [group for group in person.groups if group in (review.groups or ())], "comment": comment}
+        # Owned by the Task, so that it is removed with it.
+        metadata = {
+            "generateName": f"{meta.name[:50].rstrip('-.')}-",
+            "namespace": meta.namespace,
+            "ownerReferences": meta.as_owner(Kind.TASK),
+        }
+        body = {
+            **Kind.APPROVAL.header(),
+            "metadata": metadata,
+            "spec": {key: value for key, value in spec.items() if value},
+        }
+
+        async def file(client: Client) -> None:
+            now_open = Task.parse(await client.get(Kind.TASK, meta.namespace, meta.name)).status.review
+            if now_open is None or now_open.id != review.id:
+                raise NoCluster("that request was closed meanwhile; nothing was decided")
+            await client.create(Kind.APPROVAL, body)
+
+        self._ask(file)
+
+    def _ask(self, question: Callable[[Client], Awaitable[T]]) -> T:
+        headers = [("Impersonate-User", self.user)] if self.user else []
+        headers += [("Impersonate-Group", group) for group in self.groups]
+        try:
+            return ask(self.kubeconfig, self.context, question, headers=headers)
+        except (NoCluster, ValueError) as error:
+            fail(str(error), 1)
+
+
+def choose(requests: list[Request], name: str, me: Person, decision: str, expected_id: str | None) -> Request:
+    named = [one for one in requests if one.meta.name == name]
+    named = named or [one for one in requests if one.meta.labels.get(names.WORKFLOW) == names.label_value(name)]
+    if not named:
+        fail(f"no Task or Workflow named {name} waits for a decision here; see reeve reviews", 1)
+    mine = [one for one in named if not one.why_not(me, decision)]
+    if not mine:
+        fail(f"{me} {named[0].why_not(me, decision)}; it waits for {_reviewers(named[0].review)}", 1)
+    mine = [one for one in mine if expected_id in (None, one.review.id)]
+    if not mine:
+        fail(f"{expected_id} is not the open request; look again with reeve reviews", 1)
+    if len(mine) > 1:
+        fail(f"several Tasks wait for you; name one: {', '.join(one.meta.name for one in mine[:10])}", 1)
+    if decision == "Revise" and mine[0].review.about != "Output":
+        fail("only an output can be revised; approve or reject this request", 1)
+    return mine[0]
+
+
+def _reviewers(review: Review) -> str:
+    return ", ".join((*(review.users or ()), *(f"group {group}" for group in review.groups or ())))
+
+
+def show_list(requests: list[Request], *, as_json: bool) -> None:
+    if as_json:
+        listed = [{"namespace": one.meta.namespace, "task": one.meta.name} | one.review.to_json() for one in requests]
+        print(json.dumps(listed, indent=2))
+        return
+    rows = (
+        (
+            one.meta.namespace,
+            one.meta.name,
+            one.review.about,
+            f"{len(one.review.approved_by)}/{one.review.quorum}",
+            time_text(one.review.expires_at.replace(microsecond=0)),
+            clip(one.review.message or "", 80),
+        )
+        for one in requests
+    )
+    print_table(None, ("namespace", "task", "about", "approved", "expires", "message"), rows, "Nothing waits for you.")
+
+
+def show(request: Request) -> None:
+    """All of it, never shortened. Users' lines are indented, so that none can pass for one of these."""
+    review, task = request.review, request.task
+    worker = program(task.spec, task.status)
+    fields: dict[str, str | None] = {
+        "Task": f"{request.meta.namespace}/{request.meta.name}",
+        "Request": f"{review.id}: {QUESTIONS.get(review.about)}",
+        "Reviewers": f"{_reviewers(review)} ({len(review.approved_by)} of {review.quorum} approvals so far)",
+        "Message": review.message,
+        "Worker": review.worker,
+        "Program": _json(worker.run.to_json()) if worker and review.worker is None else None,
+        "Input": _json(value_of(review.input)),
+        "Feedback": _json(review.feedback) if review.feedback else None,
+        "Output": _json(value_of(review.output)) if review.output or review.about == "Output" else None,
+    }
+    for title, text in fields.items():
+        if text:
+            print(f"{title + ':':<11}" + f"\n{'':<11}".join(map(printable, text.split("\n"))))
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)

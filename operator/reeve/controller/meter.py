@@ -1,0 +1,64 @@
+"""What the Tasks below each Workflow and Task have spent. It only counts up: deleting a Task refunds nothing."""
+
+from collections.abc import Iterator
+
+from reeve.api import names
+from reeve.api.budget import Budget
+from reeve.api.kinds import Kind
+from reeve.api.status import Usage
+from reeve.api.task import Task
+from reeve.api.workflow import Workflow
+from reeve.controller.cache import Cache
+from reeve.engine.decision import NOTHING
+
+
+def _own(task: Task | None) -> Usage:
+    if task is None:
+        return NOTHING
+    return task.status.usage - task.status.helpers.usage if task.status.helpers else task.status.usage
+
+
+class Meter:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._below: dict[str, Usage] = {}
+
+    def below(self, uid: str) -> Usage:
+        return self._below.get(uid, NOTHING)
+
+    def start(self) -> None:
+        """Once everything is listed. What is on record may be more, if Tasks have been deleted."""
+        for task in self._cache.all(Kind.TASK):
+            self.count(None, task)
+        recorded = [(workflow, workflow.status.usage) for workflow in self._cache.all(Kind.WORKFLOW)]
+        recorded += [(task, task.status.helpers.usage) for task in self._cache.all(Kind.TASK) if task.status.helpers]
+        for maker, usage in recorded:
+            self._below[maker.metadata.uid] = self.below(maker.metadata.uid).at_least(usage)
+
+    def count(self, old: Task | None, new: Task) -> None:
+        if (after := _own(new)) != (before := _own(old)):
+            for maker in self.makers(new):
+                self._below[maker.metadata.uid] = self.below(maker.metadata.uid) + (after - before)
+
+    def forget(self, uid: str) -> None:
+        self._below.pop(uid, None)
+
+    def makers(self, task: Task) -> Iterator[Task | Workflow]:
+        """From the one that made it upwards."""
+        if parent := self._cache.by_uid(Kind.TASK, task.metadata.parent_task_uid):
+            yield parent
+            yield from self.makers(parent)
+        elif workflow := self._cache.by_uid(Kind.WORKFLOW, task.metadata.workflow_uid):
+            yield workflow
+
+    def budgets(self, task: Task) -> Iterator[tuple[Task | Workflow, Budget]]:
+        """Those that hold for its attempts, or if it is a supervisor, for its helpers'."""
+        exempt = False
+        for holder in (task, *self.makers(task)):
+            if isinstance(holder, Task):
+                exempt |= names.UNBUDGETED in holder.metadata.annotations
+                budget = holder.spec.supervise.budget if holder.spec.supervise else None
+            else:
+                budget = None if exempt else holder.spec.budget
+            if budget:
+                yield holder, budget

@@ -1,0 +1,70 @@
+"""What each decision is given, read from the cache in one go."""
+
+from reeve.api import names
+from reeve.api.key_record import IdempotencyRecord
+from reeve.api.kinds import Kind
+from reeve.api.task import Task
+from reeve.api.workflow import Workflow
+from reeve.controller.cache import ABOUT, ACTIVE_IN, OF_PARENT
+from reeve.controller.namespace import Namespace
+from reeve.engine.key_record import KeySnapshot
+from reeve.engine.task import helpers
+from reeve.engine.task.context import TaskSnapshot, workers_named
+from reeve.engine.workflow import ledger
+from reeve.engine.workflow.context import WorkflowSnapshot
+
+
+def of_workflow(space: Namespace, workflow: Workflow, confirmed: frozenset[Kind]) -> WorkflowSnapshot:
+    cache, uid = space.cache, workflow.metadata.uid
+    return WorkflowSnapshot(
+        workflow,
+        tasks=cache.find(Kind.TASK, OF_PARENT, uid),
+        deleted_tasks=cache.gone(Kind.TASK, uid),
+        jobs=cache.find(Kind.JOB, ACTIVE_IN, uid),
+        pods=cache.find(Kind.POD, ACTIVE_IN, uid),
+        spent_below=space.meter.below(uid),
+        confirmed=confirmed,
+        refusal=space.refusals.get(uid),
+    )
+
+
+def of_task(space: Namespace, task: Task, confirmed: frozenset[Kind], warning: str | None) -> TaskSnapshot:
+    cache, meta = space.cache, task.metadata
+    workers = (cache.get(Kind.WORKER, name) for name in workers_named(task.spec))
+    kin = cache.get(Kind.TASK, meta.annotations.get(names.WORKERS_FROM, ""))
+    is_kin = kin and meta.maker_uid and meta.maker_uid in (kin.metadata.maker_uid, kin.metadata.uid)
+    jobs = cache.find(Kind.JOB, OF_PARENT, meta.uid)
+    return TaskSnapshot(
+        task,
+        workers={worker.metadata.name: worker for worker in workers if worker},
+        grants=space.grants,
+        sibling=kin if is_kin else None,
+        jobs=jobs,
+        pods=cache.find(Kind.POD, OF_PARENT, meta.uid),
+        accounts=cache.find(Kind.ACCOUNT, OF_PARENT, meta.uid),
+        reports=cache.find(Kind.REPORT, OF_PARENT, meta.uid),
+        gone_jobs=cache.gone(Kind.JOB, meta.uid),
+        gone_pods=cache.gone(Kind.POD, meta.uid),
+        is_on_record=not any(job.suspended for job in jobs) or _is_on_record(space, task),
+        permit=space.admitter.request(task),
+        helpers=cache.find(Kind.TASK, OF_PARENT, meta.uid),
+        approvals=cache.find(Kind.APPROVAL, ABOUT, meta.name),
+        record=cache.get(Kind.KEY, task.status.key.record) if task.status.key else None,
+        spent_below=space.meter.below(meta.uid),
+        warning=warning,
+        confirmed=confirmed,
+        refusal=space.refusals.get(meta.uid),
+    )
+
+
+def _is_on_record(space: Namespace, task: Task) -> bool:
+    maker = next(space.meter.makers(task), None)
+    if isinstance(maker, Workflow):
+        return ledger.is_on_record(task, maker.status)
+    return maker is None or helpers.is_on_record(task, maker.status)
+
+
+def of_record(space: Namespace, record: IdempotencyRecord) -> KeySnapshot:
+    cache, uid = space.cache, record.spec.holder.uid if record.spec.holder else ""
+    jobs, pods = (cache.find(kind, OF_PARENT, uid) for kind in (Kind.JOB, Kind.POD))
+    return KeySnapshot(record, cache.by_uid(Kind.TASK, uid), jobs, pods)

@@ -1,0 +1,136 @@
+"""The Validate stage: rules, a validator, then people. It fails closed: every gate must allow an output."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from reeve.api import limits
+from reeve.api.data import Object, Payload, as_text, kind_of, value_of
+from reeve.api.fault import Fault
+from reeve.api.gates import Validation, Verdict
+from reeve.api.status import Phase, Reason
+from reeve.api.task_status import Candidate, TaskStatus
+from reeve.api.text import clip, printable, quote
+from reeve.engine.program import rule_template
+from reeve.engine.task import helpers, idempotency, recovery, review, trail
+from reeve.engine.task.context import Context, Progression, program
+from reeve.engine.task.review import About, Question
+from reeve.expressions.template import Template, too_large
+
+ANY_CASE = "|".join("".join(f"[{letter.upper()}{letter.lower()}]" for letter in verdict) for verdict in Verdict)
+VERDICT_SCHEMA = {
+    "type": "object",
+    "required": ["verdict"],
+    "properties": {
+        "verdict": {"type": "string", "description": "Allow, Block or Revise", "pattern": f"^({ANY_CASE})$"},
+        "reasons": {"type": ["array", "null"], "items": {"type": "string"}},
+    },
+}
+
+
+@dataclass(frozen=True)
+class Judgement:
+    status: TaskStatus
+    verdict: Verdict
+    by: str
+    reasons: tuple[str, ...] = ()
+
+
+def validate(context: Context, status: TaskStatus) -> Progression:
+    if write := idempotency.publication(context, status):
+        return Progression(status, key_write=write)
+    spec, candidate = context.spec.validation or Validation.model_construct(), status.candidate
+    assert candidate
+    for name, gate in GATES.items():
+        if getattr(spec, name) is None or name in candidate.allowed_by:
+            continue
+        judged = gate(context, status, spec, candidate)
+        if isinstance(judged, Progression):
+            return judged
+        about = f"revision {status.revision.number if status.revision else 0}"
+        status = trail.noted(
+            context, judged.status, "Verdict", judged.verdict, by=judged.by, about=about, reasons=judged.reasons
+        )
+        if judged.verdict is not Verdict.ALLOW:
+            return Progression(_refused(context, status, spec, judged, by_a_person=name == "approval"))
+        candidate = candidate.but(allowed_by=(*candidate.allowed_by, name))
+        status = status.but(candidate=candidate)
+    return Progression(recovery.succeeded(status, candidate.output))
+
+
+def _refused(
+    context: Context, status: TaskStatus, spec: Validation, judged: Judgement, *, by_a_person: bool
+) -> TaskStatus:
+    said = printable(clip("; ".join(judged.reasons) or "no reason given", 800))
+    if judged.verdict is Verdict.BLOCK:
+        return recovery.failed(context, status, Reason.BLOCKED, f"blocked by {printable(judged.by)}: {said}")
+    status, worker = recovery.sent_back(status, judged.reasons), program(context.spec, status)
+    if worker and worker.at_most_once and not by_a_person:
+        limit = "the Worker is atMostOnce"
+    elif status.counters.revisions >= (spec.max_revisions or 0):
+        limit = f"maxRevisions is {spec.max_revisions or 0}"
+    else:
+        return recovery.revise(context, status, spec.backoff)
+    message = f"{printable(judged.by)} asked for a revision, but {limit}: {said}"
+    return recovery.failed(context, status, Reason.REVISIONS_EXHAUSTED, message)
+
+
+def _scope(context: Context, candidate: Candidate) -> Object:
+    return context.scope | {"output": value_of(candidate.output)}
+
+
+def _by_rules(context: Context, status: TaskStatus, spec: Validation, candidate: Candidate) -> Judgement:
+    scope, broken = _scope(context, candidate), []
+    for index, rule in enumerate(spec.checks or ()):
+        template = rule_template(rule, index)
+        holds = template.render(scope, context.evaluator)
+        if not isinstance(holds, bool):
+            raise Fault(Reason.EXPRESSION_ERROR, f"{template.field} gives {kind_of(holds)}; it must give true or false")
+        if not holds:
+            reason = Template.parse(rule.reason, f"validate.rules[{index}].reason").render(scope, context.evaluator)
+            broken.append((Verdict(rule.verdict or "Block"), index, as_text(reason or f"not true: {rule.check}")))
+    verdict = next(
+        (one for one in (Verdict.BLOCK, Verdict.REVISE) if any(one is rule[0] for rule in broken)), Verdict.ALLOW
+    )
+    deciding = [rule for rule in broken if rule[0] is verdict]
+    by = ", ".join(f"rules[{index}]" for _, index, _ in deciding) or "rules"
+    return Judgement(status, verdict, by, tuple(reason for _, _, reason in deciding))
+
+
+def _by_worker(context: Context, status: TaskStatus, spec: Validation, candidate: Candidate) -> Judgement | Progression:
+    number, by = status.outputs or 0, f"validator {quote(spec.worker or '')}"
+    validator = helpers.find(context, helpers.Role.VALIDATOR, number)
+    if validator is None:
+        if helpers.was_deleted(context, status, number):
+            raise Fault(Reason.VALIDATOR_FAILED, f"{by}: its Task was deleted")
+        given = Payload.of({"input": context.spec.input_value, "output": value_of(candidate.output)})
+        if given.size > limits.HANDED_BYTES:
+            raise too_large(f"what {by} is handed (input and output)", given.size, limits.HANDED_BYTES)
+        tries = context.spec.model_dump(mode="json", include={"retry", "timeout", "start_timeout"}, exclude_none=True)
+        call = tries | {"worker": spec.worker, "input": given.value, "outputSchema": VERDICT_SCHEMA}
+        made = helpers.manifest(context, helpers.Role.VALIDATOR, number, call)
+        return Progression(helpers.waiting_on(context, status, ()), tasks=(made,))
+    if not validator.status.phase.ended:
+        return Progression(helpers.waiting_on(context, status, [validator]))
+    if validator.status.phase is not Phase.SUCCEEDED:
+        raise Fault(helpers.passed_up(validator, Reason.VALIDATOR_FAILED), clip(f"{by}: {validator.status.message}"))
+    answer = value_of(validator.status.output)
+    return Judgement(status, Verdict(answer["verdict"].strip().capitalize()), by, tuple(answer.get("reasons") or ()))
+
+
+def _by_people(context: Context, status: TaskStatus, spec: Validation, candidate: Candidate) -> Judgement | Progression:
+    assert spec.approval
+    question = Question(spec.approval, About.OUTPUT, _scope(context, candidate), "validate.approval", candidate.output)
+    step, answer = review.ask(context, status, question)
+    if answer is None:
+        return step
+    if answer.decision not in ("Approve", "Revise"):
+        return Progression(recovery.failed(context, step.status, *answer.as_failure(spec.approval)))
+    verdict = Verdict.ALLOW if answer.decision == "Approve" else Verdict.REVISE
+    return Judgement(step.status, verdict, ", ".join(answer.by), (answer.comment,) if answer.comment else ())
+
+
+GATES: dict[str, Callable[[Context, TaskStatus, Validation, Candidate], Judgement | Progression]] = {
+    "checks": _by_rules,
+    "worker": _by_worker,
+    "approval": _by_people,
+}

@@ -1,0 +1,26 @@
+"""The step kind `route`: the first rule that holds gives its label."""
+
+from reeve.api.data import kind_of
+from reeve.api.fault import Fault
+from reeve.api.status import Reason
+from reeve.api.text import quote
+from reeve.api.workflow_status import StepStatus
+from reeve.engine.workflow.graph import Formula, Node
+from reeve.engine.workflow.scope import Results
+
+
+def holds(condition: Formula, results: Results) -> bool:
+    value = results.evaluate(condition)
+    if not isinstance(value, bool):
+        message = f"{condition.template.field} gives {kind_of(value)}; it must give true or false"
+        raise Fault(Reason.EXPRESSION_ERROR, message)
+    return value
+
+
+def decide(node: Node, record: StepStatus, results: Results) -> tuple[StepStatus, str]:
+    """Also gives what stands for its result."""
+    route = node.step.route
+    assert route
+    rule = next((index for index, choice in enumerate(node.choices) if holds(choice, results)), None)
+    label, by = (route.default, "default") if rule is None else (route.choices[rule].label, f"rules[{rule}]")
+    return record.but(label=label, rule=rule, message=f"{quote(label)}, by {by}"), label

@@ -1,0 +1,141 @@
+import pytest
+
+from reeve.api.kinds import Kind
+from tests.support.manifests import answering, decisions, phases, run, step, steps_of, task, worker, workflow
+
+DANA = {"users": ["dana"]}
+TOOL = worker("tool", "fail-on 0", description="Echoes", inputSchema={"required": ["n"]})
+
+
+def calls(*inputs, name="tool", **more):
+    return {"calls": [{"worker": name, "input": given} for given in inputs], **more}
+
+
+def supervised(*plans, task_fields=None, **fields):
+    supervise = {"planner": "planner", "workers": ["tool"], "maxRounds": 3} | fields
+    return TOOL, answering("planner", *plans), task(supervise=supervise, input={"goal": 1}, **task_fields or {})
+
+
+def briefings(world):
+    return [one.input for one in world.node.runs if "answers" in one.words]
+
+
+def test_the_planner_proposes_and_the_controller_disposes(world):
+    asked = calls({"n": 1}, {"n": 0}, {}, notes="so far")
+    asked["calls"] += [{"worker": "planner", "input": {}}, {"worker": "tool", "input": {"n": 2}}]
+    status = world.finish(*supervised(asked, {"done": None}, maxCalls=4, budget={"attempts": 9}))
+    first, second = briefings(world)
+    assert first == {
+        "objective": {"goal": 1},
+        "round": 1,
+        "workers": [{"name": "tool", "description": "Echoes", "inputSchema": {"required": ["n"]}}],
+        "history": [],
+        "notes": None,
+        "remaining": {"rounds": 2, "attempts": 9},
+    }
+    assert [call.get("output") or call["error"][:22] for call in second["history"]] == [
+        {"n": 1},
+        "WorkerFailed: exit cod",
+        'InvalidInput: Worker "',
+        '"planner" is not one o',
+        "only 4 calls run in on",
+    ]
+    assert (second["notes"], second["remaining"], status["phase"], status["usage"]["attempts"]) == (
+        "so far",
+        {"rounds": 1, "attempts": 6},
+        "Succeeded",
+        4,
+    )
+    assert sorted(outcome for _, outcome in decisions(status)) == ["InvalidInput", "NotOffered", "TooMany"]
+
+
+def test_it_always_ends_and_the_last_rounds_calls_do_not_run(world):
+    status = world.finish(*supervised(*(calls({"n": n}) for n in (1, 2, 3, 4)), maxRounds=4, historyRounds=2))
+    assert (status["reason"], status["usage"]["attempts"]) == ("RoundsExhausted", 7)
+    assert [call["input"]["n"] for call in briefings(world)[-1]["history"]] == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("plan", "reason"),
+    [
+        ({"escalate": "help"}, "Escalated"),
+        ({}, "InvalidOutput"),
+        ({"calls": [1]}, "InvalidOutput"),
+        (calls({"n": 1}, done=1), "InvalidOutput"),
+    ],
+)
+def test_plans_that_end_it_badly(world, plan, reason):
+    assert (world.finish(*supervised(plan))["reason"], len(world.ran)) == (reason, 1)
+
+
+def test_an_approved_escalation_goes_on_with_the_comment_in_history(world):
+    world.apply(
+        *supervised(
+            {"escalate": "which one?"}, {"done": 1}, maxRounds=1, historyRounds=0, task_fields={"escalate": DANA}
+        )
+    )
+    world.decide(comment="the second")
+    assert world.finish()["output"] == 1
+    assert briefings(world)[1]["history"] == [{"escalation": "which one?", "comment": "the second"}]
+
+
+def test_it_resumes_mid_loop_and_makes_no_deleted_call_again(world):
+    world.apply(*supervised(calls({"n": 1}, {"n": 2}), {"done": 1}))
+    world.run_until_running(2)
+    world.stop_operator()
+    world.api.delete(Kind.TASK, world.tasks()[-1]["metadata"]["name"])
+    world.api.apply(worker("tool", "exit 1"))
+    world.start_operator()
+    assert (world.finish()["usage"]["attempts"], len(world.ran)) == (4, 4)
+    assert [call.get("error") for call in briefings(world)[1]["history"]] == [None, "its Task was deleted"]
+
+
+def test_a_timeout_stops_its_calls_before_it_ends(world):
+    _, *others = supervised(calls({}), task_fields={"timeout": "1m"})
+    world.apply(worker("tool", "sleep 600"), *others)
+    world.run_until(lambda: world.status.get("phase") == "Failed")
+    assert (world.status["reason"], world.node.running) == ("TimedOut", [])
+
+
+def test_a_supervisors_budget_is_its_own(world):
+    tool, planner, agent = supervised(calls({"n": 1}, {"n": 2}, {"n": 3}), budget={"attempts": 3})
+    status = world.finish(
+        tool, planner, workflow(step("agent", supervise=agent["spec"]["supervise"]), budget={"attempts": 99})
+    )
+    assert (status["reason"], steps_of(status)["agent"]["reason"], len(world.ran)) == (
+        "StepFailed",
+        "BudgetExceeded",
+        3,
+    )
+
+
+@pytest.mark.parametrize(("attempts", "reason"), [(7, "BudgetExceeded"), (20, None)])
+def test_a_budget_of_attempts_is_exact_under_fan_out(world, attempts, reason):
+    status = world.finish(workflow(step("each", "sleep 1", forEach=list(range(20))), budget={"attempts": attempts}))
+    assert (status.get("reason"), len(world.ran), status["usage"]["attempts"]) == (reason, attempts, attempts)
+
+
+@pytest.mark.parametrize(("budget", "runs"), [({"cost": "0.3"}, 3), ({"cost": "0.31"}, 4), ({"tokens": 20}, 2)])
+def test_cost_is_counted_in_decimal_and_each_attempt_is_told_what_is_left(world, budget, runs):
+    status = world.finish(
+        workflow(step("a", run=run("spend; exit 1", reports=True), retry={"limit": 9}), budget=budget)
+    )
+    assert (status["reason"], len(world.ran), world.node.runs[0].about["remaining"]) == ("BudgetExceeded", runs, budget)
+    assert decisions(world.tasks()[0]["status"]) == [("BudgetStop", "BudgetExceeded")]
+
+
+def test_validators_count_and_compensation_and_finally_run_on_a_spent_budget(world):
+    checked = step("a", "drafts", validate={"worker": "critic"}, compensate={"run": run("sleep 1")})
+    flow = workflow(checked, step("b", "sleep 1", needs=["a"]), finally_=[step("z", "sleep 1")], budget={"attempts": 2})
+    status = world.finish(answering("critic", {"verdict": "Allow"}), flow)
+    assert (status["reason"], world.ran, phases(status)["z"]) == ("BudgetExceeded", ["a", "a", "a", "z"], "Succeeded")
+
+
+def test_neither_deleting_tasks_nor_a_restart_refunds_anything_and_raising_it_goes_on(world):
+    steps = [step(f"s{n}", "sleep 5", needs=[f"s{n - 1}"] if n else []) for n in range(5)]
+    world.apply(workflow(*steps, budget={"attempts": 4}))
+    world.run_until(lambda: "s1" in world.ran)
+    world.delete_task("s0")
+    world.start_operator()
+    assert (world.finish()["reason"], len(world.ran)) == ("BudgetExceeded", 4)
+    assert world.finish(workflow(*steps, budget={"attempts": 5}, resumes=1))["usage"]["attempts"] == 5
