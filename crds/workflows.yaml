@@ -1746,6 +1746,14 @@ spec:
                         epoch:
                           description: Rises when the work starts afresh after compensation; part of its idempotency keys.
                           type: integer
+                        undoneThrough:
+                          description: The last run that has been compensated. Its Tasks, and earlier ones, no longer stand
+                            for anything.
+                          type: integer
+                        resumedAt:
+                          description: The run in which failed Tasks last started again. From then on they get their Workers
+                            anew.
+                          type: integer
                         size:
                           description: How many Tasks the work takes.
                           type: integer
@@ -1833,6 +1841,14 @@ spec:
                               type: string
                             epoch:
                               description: Rises when the work starts afresh after compensation; part of its idempotency keys.
+                              type: integer
+                            undoneThrough:
+                              description: The last run that has been compensated. Its Tasks, and earlier ones, no longer
+                                stand for anything.
+                              type: integer
+                            resumedAt:
+                              description: The run in which failed Tasks last started again. From then on they get their Workers
+                                anew.
                               type: integer
                             size:
                               description: How many Tasks the work takes.

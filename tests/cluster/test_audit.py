@@ -27,7 +27,7 @@ def test_it_shows_what_each_worker_reaches_and_who_may_write(space):
     )
     space.grant(secret=["smtp"], role=["reader"], network=["relay"])
     access = {"secrets": [{"name": "smtp", "mountPath": "/s"}], "roles": [{"name": "reader"}], "networks": ["relay"]}
-    space.apply(worker("mailer", run=PINNED, access=access))
+    space.apply(worker("mailer", run=PINNED, access=access, approval={"groups": ["leads"]}))
     space.person("[red]author\x1b[2J", "reeve-author")
     space.person("keeper", "reeve-worker-admin")
     space.person("reviewer", "reeve-reviewer")
@@ -39,7 +39,7 @@ def test_it_shows_what_each_worker_reaches_and_who_may_write(space):
     users = {one["resource"]: [who for who in one["subjects"] if who.startswith("User ")] for one in report["writers"]}
     assert (users["workers"], users["approvals"]) == (["User keeper"], ["User reviewer"])
     table = command("reeve", "audit", "-n", space.name).stdout
-    for expected in ("User [red]author\\x1b[2J", "Role reader: get pods", "use secrets [smtp]"):
+    for expected in ("User [red]author\\x1b[2J", "Role reader: get pods", "use secrets [smtp]", "Group leads"):
         assert expected in table
 
 

@@ -108,3 +108,20 @@ def test_the_operator_runs_against_a_kubeconfig():
                 operator.terminate()
         assert operator.returncode == 0
         eventually(lambda: kubectl(*OPERATOR, "delete", "lease", space.name))
+
+
+def test_twenty_workflows_with_one_key_run_the_worker_once_while_the_operator_is_killed(space):
+    once = step("a", worker="w", idempotencyKey="order-4711")
+    flows = [workflow(once, name=f"flow-{number}", output="<% steps.a.output %>") for number in range(20)]
+    program = run(f'{HOLD}; hostname >"$REEVE_OUTPUT"', outputFormat="Text")
+    space.finish(task("true", cancel=True))
+    space.apply(worker("w", run=program), *flows)
+    kill_leader()
+    pod = space.pod_saying("holding")
+    wait_for_operator()
+    space.release(pod)
+    kill_leader()
+    ended = [space.finish(name=f"flow-{number}") for number in range(20)]
+    assert (len({status["output"] for status in ended}), sum(status["usage"]["attempts"] for status in ended)) == (1, 1)
+    assert len(space.all(Kind.JOB)) == len(space.all(Kind.POD)) == 1
+    wait_for_operator()

@@ -71,10 +71,11 @@ def _access():
     return cluster["server"], context, {"Authorization": f"Bearer {user['token']}"} if "token" in user else {}
 
 
-def request(method, path, body=None, *, user=None, content_type="application/json", **query):
+def request(method, path, body=None, *, user=None, groups=(), content_type="application/json", **query):
     """Far cheaper than kubectl, which matters to tests that poll."""
     server, context, headers = _access()
     headers = headers | {"Content-Type": content_type} | ({"Impersonate-User": user} if user else {})
+    headers |= {"Impersonate-Group": group for group in groups}  # one is all that tests need
     data = body.encode() if isinstance(body, str) else None if body is None else json.dumps(body).encode()
     call = urllib.request.Request(f"{server}{path}?{urllib.parse.urlencode(query)}", data, headers, method=method)
     try:
@@ -110,7 +111,7 @@ class Space:
 
     def person(self, name, role):
         """A user with one of the ClusterRoles here."""
-        self.apply(binding(role, "ClusterRole", role, {"kind": "User", "name": name}))
+        self.apply(binding(f"{role}-{secrets.token_hex(4)}", "ClusterRole", role, {"kind": "User", "name": name}))
         eventually(lambda: self.may(name, "get", "reeve.dev", "workers"), "the binding")
         return name
 

@@ -68,7 +68,8 @@ class Node:
 
     def evict(self, pod):
         target = {"type": "DisruptionTarget", "status": "True", "reason": "EvictionByEvictionAPI"}
-        self._status(pod, conditions=[target | {"lastTransitionTime": self.api.stamp()}])
+        if "conditions" not in self.api.get(Kind.POD, pod)["status"]:
+            self._status(pod, conditions=[target | {"lastTransitionTime": self.api.stamp()}])
         self.api.delete(Kind.POD, pod)
 
     def _control(self, job):

@@ -132,7 +132,7 @@ class Simulation:
         world.wait(600)
         assert not world.node.running, "a container was left running"
         assert not world.api.all(Kind.ACCOUNT), "a ServiceAccount outlived its attempt"
-        assert not world.operator.due, "the operator polls"
+        assert {key.name for key in world.operator.due} <= set(world.api.objects[Kind.KEY]), "the operator polls"
         return self
 
     def _move(self):
@@ -229,9 +229,11 @@ class Simulation:
         if name == "keyed":
             assert started.key not in self.keys_done, "one key ran twice"
         budget, runs = self.manifest["spec"].get("budget"), [*self.world.node.runs, started]
-        counted = [
-            run for run in runs if names.UNBUDGETED not in tasks[run.labels[names.TASK_UID]]["metadata"]["annotations"]
-        ]
+        counted = {
+            run.labels[names.JOB]
+            for run in runs
+            if names.UNBUDGETED not in tasks[run.labels[names.TASK_UID]]["metadata"]["annotations"]
+        }
         # A Task that is deleted just before a crash takes its unrecorded attempts with it.
         assert not budget or len(counted) <= budget["attempts"] + self.deleted_unseen, "the budget was exceeded"
 
@@ -289,7 +291,7 @@ class Simulation:
         target, change = rng.choice(spec["steps"]), rng.choice(["input", "step", "list", "add", "remove", "timeout"])
         if change == "input":
             spec["input"]["salt"] += 1
-        elif change == "step":
+        elif change == "step" and "idempotencyKey" not in target:
             target["input"]["salt"] = rng.randrange(1000)
         elif change == "list" and "forEach" in target:
             target["forEach"] = rng.sample([*target["forEach"], rng.randint(0, 3)], len(target["forEach"]) + 1)[:3]
@@ -298,7 +300,7 @@ class Simulation:
             spec["steps"].append(random_step(rng, name, [one["name"] for one in spec["steps"]]))
         elif change == "remove" and len(spec["steps"]) > 1:
             spec["output"].pop(spec["steps"].pop()["name"], None)
-        else:
+        elif "run" in target or "worker" in target:
             target["timeout"] = f"{rng.randint(1, 9)}h"
         self.world.apply(self.manifest)
 

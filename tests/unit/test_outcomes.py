@@ -78,6 +78,7 @@ def test_a_message_of_full_length_was_cut(form, containers, length):
         ({"code": 3, "reason": "Error", "message": "no\x1b[0m way\n"}, "WorkerFailed", "exit code 3: no\\x1b[0m way"),
         ({"code": 3, "reason": "Error"}, "WorkerFailed", "see kubectl logs pod"),
         ({"code": 65, "reason": "Error", "message": "TooLarge: a lot"}, "TooLarge", "a lot"),
+        ({"code": 1, "reason": "Error", "message": "OutcomeUnknown: refused"}, "OutcomeUnknown", "refused"),
         ({"code": 137, "reason": "OOMKilled"}, "OutOfMemory", "raise run.resources.limits.memory"),
         ({"code": 0, "reason": "OOMKilled", "message": "1"}, "OutOfMemory", "ran out of memory"),
         ({"code": 128, "reason": "StartError", "message": "no such file"}, "CannotStart", "no such file"),
@@ -107,7 +108,7 @@ def test_exit_zero_counts_only_if_it_came_before_the_eviction(seconds, reason):
 def test_a_pod_that_its_node_gave_up_is_replaced_without_spending_a_retry(seen):
     status = result(admitted(), **seen)
     assert [attempt.get("reason") for attempt in status["attempts"]] == ["Disrupted", None]
-    assert status["counters"] == {"fallbacks": 0, "retries": 0, "replacements": 1}
+    assert status["counters"] == {"fallbacks": 0, "retries": 0, "replacements": 1, "revisions": 0}
 
 
 def test_the_report_is_read_from_the_api_server_when_the_container_ends():
@@ -145,3 +146,18 @@ def test_a_faulty_part_of_a_report_is_left_out_with_a_warning(report, warning):
     status = result(admitted({"reports": True}), "1", report=report)
     assert (status["output"], status["usage"]["cost"], "checkpoint" in status) == (1, "0", False)
     assert warning in status["attempts"][0]["warning"]
+
+
+@pytest.mark.parametrize(("code", "uncertain"), [(1, None), (65, None), (255, None), (137, True), (139, True)])
+def test_a_worker_that_a_signal_ended_may_have_had_its_effect(code, uncertain):
+    assert result(admitted(), code=code, reason="Error").get("uncertain") == uncertain
+
+
+@pytest.mark.parametrize(("seen_ending_first", "reason"), [(True, "Succeeded"), (False, "Disrupted")])
+def test_the_last_step_of_a_deletion_does_not_tell_when_it_began(seen_ending_first, reason):
+    end = {"exitCode": 0, "reason": "Completed", "finishedAt": "2030-01-01T12:00:01Z"}
+    ended = {"spec": {}, "status": {"containerStatuses": [{"name": "worker", "state": {"terminated": end}}]}}
+    marks = {"deletionTimestamp": "2030-01-01T12:00:03Z", "deletionGracePeriodSeconds": 0}
+    pod = Pod.parse(ended | {"metadata": {"name": "pod"} | marks})
+    pod = pod.after(Pod.parse(ended | {"metadata": {"name": "pod"}})) if seen_ending_first else pod
+    assert result(admitted(), disruption=pod.disruption)["attempts"][0]["reason"] == reason

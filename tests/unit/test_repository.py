@@ -39,7 +39,7 @@ def test_every_field_is_described_and_no_spec_has_a_default(definition):
 def test_every_manifest_in_the_docs_and_examples_is_valid():
     blocks = [block for page in PAGES for block in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)]
     documents = [body for block in blocks for body in yaml.safe_load_all(block)]
-    documents += [body for path in ROOT.glob("examples/*.yaml") for body in load(path)]
+    documents += [body for path in ROOT.glob("examples/**/*.yaml") for body in load(path)]
     ours = [body for body in documents if isinstance(body, dict) and body.get("apiVersion") == "reeve.dev/v1alpha1"]
     assert len(ours) > 5
     for body in ours:

@@ -93,7 +93,7 @@ def test_merges_give_the_same_result_whatever_the_finishing_order(world, values,
         ([{"a": {"b": 1}}, {"a": {"b": 2}}], {"merge": "Object"}, "Conflict", "a.b has several values: [1,2]"),
         ([1, 2], {"merge": "Vote"}, "Conflict", "the vote is tied"),
         ([[1], 2], {"merge": "Concat"}, "InvalidInput", 'step "s1" gave a number, but merge: Concat needs a list'),
-        (["x" * 110_000] * 2, {}, "TooLarge", "the merged output is"),
+        (["x" * 3000] * 70, {}, "TooLarge", "the merged output is"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

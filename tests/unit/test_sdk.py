@@ -88,6 +88,13 @@ def test_a_worker_can_be_interrupted_and_resumed_in_a_unit_test():
     assert (second.output, second.progress, second.tokens) == (5, (5, 5), 4)
 
 
+def test_a_revision_can_be_tried_in_a_unit_test():
+    def revises(given, task):
+        return [task.revision, task.previous_output, *task.feedback]
+
+    assert run_worker(revises, revision=1, previous_output="a", feedback=["b"]).output == [1, "a", "b"]
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [

@@ -143,7 +143,8 @@ def _disruption(body: Object, target: Object | None) -> Disruption | None:
     if target and target["status"] == "True" and (deleted_at or target.get("reason") == "TerminationByKubelet"):
         return Disruption(_cause(target), earliest([deleted_at, parse_time(target.get("lastTransitionTime"))]))
     if deleted_at:
-        return Disruption("it was deleted", deleted_at)
+        # The kubelet's last step of a deletion sets the grace period to 0 and the time to now, hiding when it began.
+        return Disruption("it was deleted", deleted_at if meta.get("deletionGracePeriodSeconds") else None)
     if status.get("reason") in ("Evicted", "Terminated", "NodeLost", "Preempting"):
         return Disruption(_cause(status), None)
     return None

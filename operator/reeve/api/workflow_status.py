@@ -23,6 +23,10 @@ class Ledger(Model):
     """A digest of what determines the result. While it stays the same, finished work is kept."""
     epoch: int = 0
     """Rises when the work starts afresh after compensation; part of its idempotency keys."""
+    undone_through: int | None = None
+    """The last run that has been compensated. Its Tasks, and earlier ones, no longer stand for anything."""
+    resumed_at: int | None = None
+    """The run in which failed Tasks last started again. From then on they get their Workers anew."""
     size: int = 0
     """How many Tasks the work takes."""
     created: str = ""

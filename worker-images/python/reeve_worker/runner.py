@@ -110,6 +110,8 @@ def _explain(error: Exception, source: str) -> str:
     traceback.print_exception(error)
     if isinstance(error, SyntaxError) and error.filename == source:
         return f"line {error.lineno}: {type(error).__name__}: {error.msg}"
+    if isinstance(error, ReportError):  # the work may be done all the same
+        return f"OutcomeUnknown: {error}"
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == source]
     said = str(error) if isinstance(error, PermanentError) else f"{type(error).__name__}: {error}".removesuffix(": ")
     if lines:

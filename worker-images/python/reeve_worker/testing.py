@@ -1,6 +1,7 @@
 """Runs a worker function in a unit test, with no cluster and with the same checks on what it saves and returns."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -29,6 +30,9 @@ def run_worker(
     *,
     checkpoint: Any = None,
     attempt: int = 1,
+    revision: int = 0,
+    feedback: Sequence[str] = (),
+    previous_output: Any = None,
     idempotency_key: str = "test",
     interrupt_after_saves: int | None = None,
 ) -> Attempt:
@@ -47,7 +51,7 @@ def run_worker(
             if len(result.checkpoints) == interrupt_after_saves:
                 raise Interrupted
 
-    about = {"attempt": attempt, "revision": 0, "feedback": [], "previousOutput": None}
+    about = {"attempt": attempt, "revision": revision, "feedback": list(feedback), "previousOutput": previous_output}
     task = Task(about | {"idempotencyKey": idempotency_key, "checkpoint": json.loads(json.dumps(checkpoint))}, send)
     try:
         task.finish(call(run, json.loads(json.dumps({} if input is None else input)), task))

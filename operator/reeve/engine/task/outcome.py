@@ -16,9 +16,9 @@ from reeve.expressions.template import too_large
 
 MESSAGE_BYTES = 4 * limits.KIB
 POD_MESSAGE_BYTES = 12 * limits.KIB
-KILLED_EXITS = (137, 143)
+SIGNAL_EXITS = range(129, 160)
 # A worker that did its work, but cannot deliver the output, starts its error text with one of these.
-OUTPUT_FAULTS = (Reason.TOO_LARGE, Reason.INVALID_OUTPUT)
+OUTPUT_FAULTS = (Reason.TOO_LARGE, Reason.INVALID_OUTPUT, Reason.OUTCOME_UNKNOWN)
 
 
 def ended_before(pod: Pod, moment: datetime | None) -> bool:
@@ -75,7 +75,7 @@ def _of_exit(context: Context, status: TaskStatus, pod: Pod, end: Exit) -> Outco
         return Outcome(reason, rest, exit_code=end.code)
     detail = f": {said}" if said else f"; see kubectl logs {pod.metadata.name}"
     message = f"exit code {end.code}{detail}"
-    return Outcome(Reason.WORKER_FAILED, message, exit_code=end.code, declined=end.code not in KILLED_EXITS)
+    return Outcome(Reason.WORKER_FAILED, message, exit_code=end.code, declined=end.code not in SIGNAL_EXITS)
 
 
 def _checked_output(context: Context, status: TaskStatus, pod: Pod | None, end: Exit | None) -> Outcome:

@@ -38,9 +38,8 @@ def _undo_step(context: Context, node: Node, round_: Round, *, suspended: bool) 
     group = context.group(node.name, compensation=True)
     effects = _effects(context, record) if node.step.compensate else {}
     if node.step.compensate is None or not (effects or state):
-        # `compensate` may have been removed just now: what had already been undone stays so.
-        undone = state if state and state.ledger.succeeded else None
-        round_.records[node.name] = record.but(compensation=undone and undone.but(phase=Phase.SUCCEEDED))
+        by_hand = "compensate was removed, so it is taken to have been undone by hand"
+        round_.records[node.name] = record.but(compensation=state and state.but(phase=Phase.SUCCEEDED, message=by_hand))
         return all(task.status.phase.ended for task in group.tasks)
     key = (context.generation, record.ledger, tuple((index, task is None) for index, task in effects.items()))
     plan, faults = context.memo.get(f"undo {node.name}", key, lambda: _plan(context, node, round_.records, effects))
@@ -67,7 +66,8 @@ def _effects(context: Context, record: StepStatus) -> dict[int, Task | None]:
     """The items that took effect or may have, each with its Task if that holds an output."""
     group = context.group(record.name)
     effects: dict[int, Task | None] = dict.fromkeys(ranges.parse(record.ledger.created) - set(group.current))
-    for task in sorted(group.live, key=children.run_of):
+    standing = (task for task in group.live if not ledger.is_void(task, record.ledger))
+    for task in sorted(standing, key=children.run_of):
         if task.status.phase is Phase.SUCCEEDED:
             effects[children.item_of(task)] = task
         elif task.status.uncertain:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+from reeve.api import names
 from reeve.api.fault import Fault
 from reeve.api.fields import earliest
 from reeve.api.kinds import Kind
@@ -12,10 +13,12 @@ from reeve.api.workflow_status import Ending, WorkflowStatus
 from reeve.engine import controls, pods
 from reeve.engine.conditions import stamped
 from reeve.engine.decision import AFTER_A_REFUSAL, Decision, Removal
-from reeve.engine.workflow import edits, forward, ledger, notices, retention, summary, unwinding
+from reeve.engine.workflow import children, edits, forward, ledger, notices, retention, summary, unwinding
 from reeve.engine.workflow.context import Context, Memo, WorkflowSnapshot
 from reeve.engine.workflow.scheduling import Round
 from reeve.expressions.evaluator import Evaluator
+
+OF_THE_OUTPUT = (Reason.EXPRESSION_ERROR, Reason.INVALID_OUTPUT, Reason.TOO_LARGE)
 
 
 def decide(
@@ -25,14 +28,20 @@ def decide(
     before = seen.workflow.status
     usage = seen.spent_below.at_least(before.usage)
     try:
-        decision = _live(context, before.but(usage=usage))
+        decision, is_held = _live(context, before.but(usage=usage)), False
     except Fault as fault:
-        decision = _hold(context, before.but(usage=usage), fault)
+        decision, is_held = _hold(context, before.but(usage=usage), fault), before.accepted_generation is not None
     status = stamped(decision.status, context.generation, now)
-    if status.phase.ended and not context.unfinished:
+    # One that is only held can still go on, so it is not cleaned up.
+    if status.phase.ended and not (context.unfinished or is_held):
         decision = retention.clean_up(context, status)
         status = decision.status
-    return _with_orphans_stopped(context, replace(decision, status=status, notices=notices.about(before, status)))
+    ended = (task for task in seen.tasks if task.status.phase.ended and not decision.removals)
+    tidying = map(children.supersede, forward.obsolete(ended, {record.name: record for record in status.steps}))
+    decision = replace(
+        decision, status=status, patches=(*decision.patches, *tidying), notices=notices.about(before, status)
+    )
+    return _with_orphans_stopped(context, decision)
 
 
 def _live(context: Context, status: WorkflowStatus) -> Decision[WorkflowStatus]:
@@ -73,6 +82,9 @@ def _after_ending(context: Context, status: WorkflowStatus) -> Decision[Workflow
 
 def _reopen(context: Context, status: WorkflowStatus, earlier: Ending) -> Decision[WorkflowStatus]:
     again, round_ = _go_forward(context, edits.reopened(context, status, earlier), earlier)
+    if earlier.phase is Phase.SUCCEEDED and again.ending and again.ending.reason in OF_THE_OUTPUT:
+        # Only `output` is at fault, which is no reason to undo the steps.
+        raise Fault(again.ending.reason, again.ending.message or "")
     if again.ending and again.ending.phase is earlier.phase and not edits.is_sealed(status):
         # No step had to run, so this is still the same ending, and `finally` is not owed again.
         return _after_ending(context, again.but(started_at=status.started_at))
@@ -108,12 +120,19 @@ def _hold(context: Context, status: WorkflowStatus, fault: Fault) -> Decision[Wo
     """A spec that is invalid or refused starts and undoes nothing, so reverting it carries on where it was."""
     status = status.but(phase=Phase.FAILED, reason=fault.reason, message=clip(fault.message))
     status = status.but(steps=tuple(ledger.kept_up(record, context) for record in status.steps))
-    if status.ending or not context.unfinished:
-        return Decision(status)
-    if context.spec.cancel or forward.is_overdue(context, status):
-        return Decision(status, patches=tuple(controls.cancel(context.unfinished)))
-    patches = controls.pass_on_suspend(context.unfinished, bool(context.spec.suspend))
-    return Decision(status, patches=tuple(patches), wake_at=forward.deadline(context, status))
+    if status.ending is None and status.accepted_generation is not None:
+        status = status.but(ending=forward.interruption_of(context, status))
+    # Cancelling and timing out stop steps at once. The rest of that ending waits for a spec to go by.
+    stopped = [
+        task for task in context.unfinished if status.ending and names.UNBUDGETED not in task.metadata.annotations
+    ]
+    held = (task for task in context.unfinished if task not in stopped)
+    overdue = status.ending is not None or forward.is_overdue(context, status)
+    return Decision(
+        status,
+        patches=(*controls.cancel(stopped), *controls.pass_on_suspend(held, suspend=True)),
+        wake_at=None if overdue else forward.deadline(context, status),
+    )
 
 
 def _with_orphans_stopped(context: Context, decision: Decision[WorkflowStatus]) -> Decision[WorkflowStatus]:

@@ -10,6 +10,7 @@ from reeve.engine.workflow import children, compensation, forward, ledger, task_
 from reeve.engine.workflow.children import Group
 from reeve.engine.workflow.context import Context
 from reeve.engine.workflow.state import StepState
+from reeve.engine.workflow.walk import walk
 
 
 def is_resumed(context: Context, status: WorkflowStatus) -> bool:
@@ -80,7 +81,7 @@ def reopened(context: Context, status: WorkflowStatus, ending: Ending) -> Workfl
     def again(record: StepStatus) -> StepStatus:
         if record.compensation:
             return afresh(record, status.round + 1)
-        stopped = record.phase is Phase.CANCELLED and record.reason == Reason.TIMED_OUT
+        stopped = record.phase is Phase.CANCELLED and record.reason in (Reason.TIMED_OUT, Reason.TOO_LARGE)
         unreached = record.reason == Reason.NOT_REACHED
         record = record.but(phase=Phase.PENDING, reason=None, message=None) if unreached else record
         return _restarted(context, record) if ending.resumed or stopped else record
@@ -90,29 +91,27 @@ def reopened(context: Context, status: WorkflowStatus, ending: Ending) -> Workfl
 
 def afresh(record: StepStatus, epoch: int) -> StepStatus:
     """A new epoch changes all its work's keys, so no Task, checkpoint or idempotency key is carried over."""
-    return StepStatus(name=record.name, ledger=ledger.emptied(record.ledger, epoch))
+    return StepStatus(
+        name=record.name,
+        ledger=ledger.emptied(record.ledger).but(epoch=epoch, undone_through=record.ledger.run or None),
+    )
 
 
 def _refuse_repeated_effects(context: Context, status: WorkflowStatus) -> None:
-    nodes = {node.name: node for node in context.graph.steps}
-    last = {node.name for node in context.graph.finally_steps}
     guarded = [
         record
         for record in status.steps
         if record.basis and (record.guarded or task_step.is_guarded(None, record, context.group(record.name)))
-        if not (record.name in last and record.phase.ended)
     ]
     if not guarded:
         return
     ending = status.ending
-    reopens = ending and not ending.resumed and wants_reopening(context, status, ending)
-    states = forward.survey(
-        context, forward.records_of(context, reopened(context, status, ending) if ending and reopens else status)
-    )
+    after = reopened(context, status, ending) if ending and wants_reopening(context, status, ending) else status
+    states = forward.survey(context, forward.records_of(context, after))
+    if ending:
+        states |= walk(context, context.graph.finally_steps, forward.records_of(context, status), ending.phase)
     for record in guarded:
-        if record.name in last:
-            continue
-        harm = _harm(record, states[record.name], context.group(record.name)) if record.name in nodes else "drop"
+        harm = _harm(record, states[record.name], context.group(record.name)) if record.name in states else "drop"
         if harm:
             raise Fault(
                 Reason.EDIT_REFUSED,

@@ -1,6 +1,6 @@
 """The way forward: run the steps until they have all ended, or until the run has to stop."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from reeve.api import limits, names
@@ -12,7 +12,7 @@ from reeve.api.task import Task
 from reeve.api.task_status import Stage
 from reeve.api.text import clip, quote
 from reeve.api.workflow_status import Ending, Ledger, StepStatus, WorkflowStatus
-from reeve.engine.workflow import children
+from reeve.engine.workflow import children, ledger
 from reeve.engine.workflow.context import Context, Records
 from reeve.engine.workflow.scheduling import Round, schedule
 from reeve.engine.workflow.scope import OutputLost, Results
@@ -43,8 +43,7 @@ def advance(context: Context, status: WorkflowStatus, earlier: Ending | None) ->
     while True:
         states = survey(context, records)
         round_ = Round(dict(records))
-        dropped = (task for task in context.seen.tasks if children.step_of(task) not in records)
-        round_.patches += [children.supersede(task) for task in dropped if not children.is_superseded(task)]
+        round_.patches += [children.supersede(task) for task in obsolete(context.unfinished, records)]
         schedule(context, round_, states, _may_start(context, states), suspended=held_back)
         try:
             ended = status if round_.busy else _ended(context, status, round_.records, states, earlier)
@@ -52,7 +51,7 @@ def advance(context: Context, status: WorkflowStatus, earlier: Ending | None) ->
         except OutputLost as lost:
             records = dict(without_output(round_.records, lost))
     succeeded = ended.ending is not None and ended.ending.phase is Phase.SUCCEEDED
-    if not succeeded and (interruption := _interruption(context, status)):
+    if not succeeded and (interruption := _interruption(context, status) or _overfull(context, round_)):
         return status.but(ending=interruption, output=None), Round(round_.records, round_.patches, busy=True)
     return ended, round_
 
@@ -61,7 +60,20 @@ def _may_start(context: Context, states: States) -> Iterable[str]:
     if not any(state.failing for state in states.values()):
         return states
     # After a failure no new step starts. One that has begun goes on, and so does one that an edit has mended.
-    return [name for name in states if context.group(name).tasks]
+    return [name for name in states if _has_been_tried(context.group(name))]
+
+
+def _has_been_tried(group: children.Group) -> bool:
+    last = max(group.tasks, key=children.run_of, default=None)
+    return bool(group.live) or (last is not None and last.status.phase is Phase.FAILED)
+
+
+def obsolete(tasks: Iterable[Task], records: Records) -> Iterator[Task]:
+    """Those of a step that was removed, or that has been compensated and starts afresh."""
+    for task in tasks:
+        record = records.get(children.step_of(task))
+        if not children.is_superseded(task) and (record is None or ledger.is_void(task, record.ledger)):
+            yield task
 
 
 def deadline(context: Context, status: WorkflowStatus) -> datetime | None:
@@ -80,6 +92,12 @@ def timeout_basis(context: Context) -> str:
 
 
 def _interruption(context: Context, status: WorkflowStatus) -> Ending | None:
+    ending = interruption_of(context, status)
+    return ending.but(basis=timeout_basis(context)) if ending and ending.reason == Reason.TIMED_OUT else ending
+
+
+def interruption_of(context: Context, status: WorkflowStatus) -> Ending | None:
+    """It needs no valid spec."""
     failed = Ending(phase=Phase.FAILED, generation=context.generation)
     if context.spec.cancel:
         message = "cancelled; to go on, remove spec.cancel and raise spec.resumes"
@@ -88,11 +106,17 @@ def _interruption(context: Context, status: WorkflowStatus) -> Ending | None:
         unfinished = sorted({quote(children.step_of(task)) for task in context.unfinished})
         place = f", in step {', '.join(unfinished[:3])}" if unfinished else ""
         message = f"ran longer than {context.spec.timeout}{place}; raise spec.timeout"
-        return failed.but(reason=Reason.TIMED_OUT, message=message, basis=timeout_basis(context))
-    if sum(map(_stored_size, context.seen.tasks)) > limits.WORKFLOW_BYTES:
-        fault = too_large("the input and output of all its Tasks together", None, limits.WORKFLOW_BYTES)
-        return failed.but(reason=fault.reason, message=fault.message)
+        return failed.but(reason=Reason.TIMED_OUT, message=message)
     return None
+
+
+def _overfull(context: Context, round_: Round) -> Ending | None:
+    """What an edit replaces does not count, or passing less could never mend it."""
+    current = (task for task in context.seen.tasks if not children.is_superseded(task))
+    if round_.patches or sum(map(_stored_size, current)) <= limits.WORKFLOW_BYTES:
+        return None
+    fault = too_large("the input and output of all its Tasks together", None, limits.WORKFLOW_BYTES)
+    return Ending(phase=Phase.FAILED, reason=fault.reason, message=fault.message, generation=context.generation)
 
 
 def _awaits_a_result(context: Context) -> bool:

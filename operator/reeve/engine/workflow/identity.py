@@ -45,7 +45,9 @@ class Plan:
 
 def needed_identities(node: Node, results: Results) -> list[str]:
     needs = {name.replace("_", "-") for name in node.step.needs or ()}
-    return sorted(results.records[name].ledger.identity or "" for name in needs)
+    ledgers = (results.records[name].ledger for name in needs)
+    # What was built on compensated work has to be built again.
+    return sorted(f"{one.identity or ''}{one.undone_through or ''}" for one in ledgers)
 
 
 def plan_step(node: Node, results: Results, epoch: int) -> Plan:

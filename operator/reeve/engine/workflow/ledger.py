@@ -17,8 +17,12 @@ from reeve.engine.workflow.identity import Plan
 W = TypeVar("W", bound=WorkStatus)
 
 
-def emptied(ledger: Ledger, epoch: int | None = None) -> Ledger:
-    return Ledger(run=ledger.run, epoch=ledger.epoch if epoch is None else epoch)
+def emptied(ledger: Ledger) -> Ledger:
+    return ledger.but(identity=None, size=0, created="", succeeded="", failed="")
+
+
+def is_void(task: Task, ledger: Ledger) -> bool:
+    return children.run_of(task) <= (ledger.undone_through or 0) and not children.is_compensation(task)
 
 
 def realignments(plan: Plan, group: Group) -> list[Patch]:
@@ -31,10 +35,11 @@ def realignments(plan: Plan, group: Group) -> list[Patch]:
     ]
 
 
-def adopt(ledger: Ledger, plan: Plan, group: Group) -> Ledger:
+def adopt(ledger: Ledger, plan: Plan, group: Group, *, keep_failed: bool = False) -> Ledger:
     if ledger.identity == plan.identity:
         return ledger
-    kept = [index for index, task in group.current.items() if not children.has_failed(task)]
+    again = (Phase.CANCELLED,) if keep_failed else (Phase.CANCELLED, Phase.FAILED)
+    kept = [index for index, task in group.current.items() if task.status.phase not in again]
     return emptied(ledger).but(
         run=group.run_after(ledger.run), identity=plan.identity, size=len(plan.items), created=ranges.text(kept)
     )
@@ -44,7 +49,7 @@ def retry_failed(ledger: Ledger) -> Ledger:
     if not ledger.failed:
         return ledger
     created = ranges.parse(ledger.created) - ranges.parse(ledger.failed)
-    return ledger.but(run=ledger.run + 1, created=ranges.text(created), failed="")
+    return ledger.but(run=ledger.run + 1, resumed_at=ledger.run + 1, created=ranges.text(created), failed="")
 
 
 def lose(ledger: Ledger, indexes: set[int]) -> Ledger:

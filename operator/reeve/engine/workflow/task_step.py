@@ -23,7 +23,7 @@ def advance(node: Node, record: StepStatus, results: Results, basis: str) -> Ste
     if record.basis != basis:
         if patches := ledger.realignments(plan(), group) or _asking_the_wrong_people(node, group):
             return StepState(being_replaced(record), tuple(patches))
-        adopted = ledger.adopt(record.ledger, plan(), group)
+        adopted = ledger.adopt(record.ledger, plan(), group, keep_failed=keeps_its_failures(node, record))
         if record.definition != node.definition and not keeps_its_failures(node, record):
             adopted = ledger.retry_failed(adopted)
         record = record.but(label=None, rule=None, ledger=adopted, basis=basis, definition=node.definition)

@@ -79,8 +79,8 @@ class Wish:
         indexes = self.tally.unstarted[: max(room, 0)]
         if not indexes:
             return []
-        run = self.tally.ledger.run
-        resolved = (task for task in self.group.live if task.status.workers and children.run_of(task) == run)
+        since = self.tally.ledger.resumed_at or 0
+        resolved = (task for task in self.group.live if task.status.workers and children.run_of(task) >= since)
         sibling = next((task.metadata.name for task in resolved), None)
         return [self._task(workflow, index, sibling) for index in indexes]
 
