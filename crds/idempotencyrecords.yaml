@@ -85,6 +85,9 @@ spec:
               started:
                 description: True once an atMostOnce Worker may have started.
                 type: boolean
+              inDoubt:
+                description: True if an earlier holder's outcome is unknown. Only a success settles that.
+                type: boolean
               outcome:
                 description: Absent while the work is under way.
                 enum:

@@ -118,3 +118,12 @@ def test_a_malformed_object_fails_alone(space):
     assert reasons == {"unreadable": "InvalidSpec", "bomb": "StepFailed", "cycle": "InvalidSpec"}
     space.kubectl("wait", "--for=jsonpath={.status.reason}=InvalidInput", "--timeout=3m", "workflow/deep")
     assert len(space.all(Kind.POD)) == 1
+
+
+def test_500_items_with_3_kb_outputs_leave_the_workflow_small(space):
+    # One key for all, so that the API server holds 500 real Tasks and outputs, and the node runs one pod.
+    three_kb = text('head -c 3000 /dev/zero | tr "\\0" x >"$REEVE_OUTPUT"')
+    each = step("each", run=three_kb, forEach="<% lists.range(500) %>", idempotencyKey="all")
+    status = space.finish(workflow(each, output="<% size(steps.each.output.join()) %>"))
+    assert (status["output"], steps_of(status)["each"]["items"]["succeeded"]) == (1_500_000, 500)
+    assert len(json.dumps(space.get(Kind.WORKFLOW, "flow"))) < 5000

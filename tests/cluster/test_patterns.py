@@ -38,10 +38,12 @@ def waiting(space, but=None):
     return eventually(found, "a request")
 
 
-def decide(space, asking, user, *, member_of=("leads",), **spec):
+def decide(space, asking, user, *, member_of="leads", **spec):
     spec = {"task": asking["metadata"]["name"], "request": asking["status"]["review"]["id"]} | spec
-    body = manifest("Approval", "", {"decision": "Approve", "by": user, "groups": list(member_of)} | spec)
-    return space.create(body | {"metadata": {"generateName": "decision-"}}, user=user, groups=member_of)
+    body = manifest(
+        "Approval", "", {"decision": "Approve", "by": user, "groups": [member_of] if member_of else []} | spec
+    )
+    return space.create(body | {"metadata": {"generateName": "decision-"}}, user=user, group=member_of)
 
 
 def test_the_approval_example_with_the_command_that_it_names(space):
@@ -65,16 +67,16 @@ def test_only_honest_approvals_count(space):
     space.apply(workflow(step("ask", approval=LEADS | {"quorum": 2}), output="<% steps.ask.output.by %>"))
     asking = waiting(space)
     with pytest.raises(Refused, match="must be your own name, outsider"):
-        decide(space, asking, outsider, member_of=(), by=dana)
+        decide(space, asking, outsider, member_of=None, by=dana)
     with pytest.raises(Refused, match="must be some of your own"):
-        decide(space, asking, outsider, member_of=(), groups=["leads"])
+        decide(space, asking, outsider, member_of=None, groups=["leads"])
     with pytest.raises(Refused, match="403"):
         decide(space, asking, OPERATOR_USER)
     decide(space, asking, dana)
     honest = decide(space, asking, dana)
     with pytest.raises(Refused, match="cannot be changed"):
         space.patch(Kind.APPROVAL, honest["metadata"]["name"], {"spec": {"by": eli}})
-    decide(space, asking, outsider, member_of=("others",))
+    decide(space, asking, outsider, member_of="others")
     # The outsider's came last, so by now all have been counted.
     review = eventually(lambda: (review := waiting(space)["status"]["review"])["ignored"] and review)
     assert (review["approvedBy"], "outsider is not among" in review["ignored"][0]) == (["dana"], True)
@@ -89,7 +91,7 @@ def test_an_approval_counts_neither_for_changed_input_nor_for_a_later_request(sp
         new = waiting(space, but=old["status"]["review"]["id"])
         decide(space, old, dana)
         decide(space, old, dana, task=new["metadata"]["name"])
-        decide(space, new, outsider, member_of=())
+        decide(space, new, outsider, member_of=None)
         eventually(lambda: space.get(Kind.TASK, new["metadata"]["name"])["status"]["review"]["ignored"])
         return new
 

@@ -71,11 +71,11 @@ def _access():
     return cluster["server"], context, {"Authorization": f"Bearer {user['token']}"} if "token" in user else {}
 
 
-def request(method, path, body=None, *, user=None, groups=(), content_type="application/json", **query):
+def request(method, path, body=None, *, user=None, group=None, content_type="application/json", **query):
     """Far cheaper than kubectl, which matters to tests that poll."""
     server, context, headers = _access()
     headers = headers | {"Content-Type": content_type} | ({"Impersonate-User": user} if user else {})
-    headers |= {"Impersonate-Group": group for group in groups}  # one is all that tests need
+    headers |= {"Impersonate-Group": group} if group else {}
     data = body.encode() if isinstance(body, str) else None if body is None else json.dumps(body).encode()
     call = urllib.request.Request(f"{server}{path}?{urllib.parse.urlencode(query)}", data, headers, method=method)
     try:

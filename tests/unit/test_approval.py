@@ -140,6 +140,38 @@ def test_the_notifier_is_handed_the_request_once_and_cannot_decide_it(world, scr
     assert world.finish()["usage"]["attempts"] == 2
 
 
+@pytest.mark.parametrize(
+    "edit", [{"approval": DANA}, {"approval": DANA | {"message": "<% input %>"}, "idempotencyKey": "k"}]
+)
+def test_an_approval_that_an_edit_adds_holds_for_a_task_that_has_yet_to_start(world, edit):
+    world.apply(workflow(step("pay", worker="late")))
+    world.wait(5)
+    world.apply(workflow(step("pay", worker="late", **edit)))
+    world.wait(5)
+    world.apply(worker("late", OK))
+    world.wait(60)
+    assert (len(world.waiting), world.ran) == (1, [])
+
+
+def test_people_are_not_left_to_decide_on_an_outdated_message(world):
+    for customer in ("ann", "bob"):
+        world.apply(workflow(step("pay", OK, approval=DANA | {"message": "for <% input %>"}), input=customer))
+        world.wait(5)
+        assert [one["status"]["review"]["message"] for one in world.waiting] == [f"for {customer}"]
+
+
+def test_a_request_says_when_nobody_could_be_told(world):
+    world.apply(task(OK, approval=DANA | {"notify": "typo"}))
+    world.wait(5)
+    assert 'they have not been told: Worker "typo": not found' in world.status["message"]
+
+
+def test_a_notifier_is_told_of_a_request_whose_data_it_could_not_be_handed(world):
+    world.apply(worker("pager", OK), task(OK, input="x" * 255_500, approval=DANA | {"notify": "pager"}))
+    world.wait(5)
+    assert [("id" in one.input, "input" in one.input) for one in world.node.runs] == [(True, False)]
+
+
 def test_notifiers_that_need_approval_do_not_notify_for_ever(world):
     world.apply(worker("pager", OK, approval=DANA | {"notify": "pager"}), task(worker="pager"))
     world.wait(60)

@@ -139,7 +139,7 @@ def test_parallelism(world, of_step, of_workflow, most):
 
 
 def test_the_workflow_stays_small_however_many_items_run(world):
-    status = world.finish(workflow(step("each", OK, forEach="<% lists.range(200) %>", input="x" * 3000)))
+    status = world.finish(workflow(step("each", OK, forEach="<% lists.range(500) %>", input="x" * 3000)))
     assert status["phase"] == "Succeeded"
     assert len(json.dumps(status)) < 2500
 

@@ -93,3 +93,26 @@ def test_compensated_work_has_no_remembered_result_and_a_new_key(world, pause):
 )
 def test_a_key_is_one_line_of_text(world, key, reason):
     assert world.finish(workflow(step("a", "sleep 1", idempotencyKey=key)))["steps"][0].get("reason") == reason
+
+
+def test_a_resume_that_does_not_run_leaves_the_outcome_unknown(world):
+    once = step("a", worker="w", input=1, idempotencyKey="k", timeout="5s")
+    world.finish(worker("w", "sleep 60", atMostOnce=True), workflow(once))
+    assert world.finish(workflow(once, resumes=1, budget={"attempts": 1}))["reason"] == "BudgetExceeded"
+    assert (world.finish(keyed("other"))["reason"], len(world.ran)) == ("OutcomeUnknown", 1)
+
+
+def test_a_remembered_result_does_not_pass_the_steps_own_approval(world):
+    world.finish(worker("w", "sleep 1"), keyed("first"))
+    world.apply(keyed("gated", approval={"users": ["dana"]}))
+    world.wait(60)
+    assert (world.status["phase"], "output" in world.status) == ("Waiting", False)
+    world.decide()
+    assert (world.finish()["output"], len(world.ran)) == (1, 1)
+
+
+def test_trying_again_after_a_block_does_not_reuse_the_blocked_output(world):
+    gates = {"validate": {"rules": [{"check": "<% output.revision > 0 %>"}]}, "escalate": {"users": ["dana"]}}
+    world.apply(worker("w", "drafts"), keyed("a", **gates))
+    world.decide()
+    assert world.finish()["output"] == {"revision": 1}

@@ -139,3 +139,15 @@ def test_neither_deleting_tasks_nor_a_restart_refunds_anything_and_raising_it_go
     world.start_operator()
     assert (world.finish()["reason"], len(world.ran)) == ("BudgetExceeded", 4)
     assert world.finish(workflow(*steps, budget={"attempts": 5}, resumes=1))["usage"]["attempts"] == 5
+
+
+def test_a_planner_is_not_asked_with_a_round_missing_from_its_history(world):
+    world.apply(*supervised(calls({"n": 1}), {"done": 1}))
+    world.run_until(lambda: len(world.ran) == 2)
+    world.api.delete(Kind.TASK, world.tasks()[1]["metadata"]["name"])
+    assert (world.finish()["reason"], len(briefings(world))) == ("OutcomeUnknown", 1)
+    world.apply(*supervised(calls({"n": 1}), calls({"n": 2}), {"done": 1}, task_fields={"name": "later"}))
+    world.run_until(lambda: len(briefings(world)) == 3)
+    first_plan = next(one for one in world.tasks() if one["metadata"]["name"].startswith("later-planner"))
+    world.api.delete(Kind.TASK, first_plan["metadata"]["name"])
+    assert (world.finish()["reason"], len(briefings(world))) == ("CheckpointLost", 3)

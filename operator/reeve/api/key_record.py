@@ -32,6 +32,8 @@ class KeySpec(Spec):
     """The Task that does, or did, the work. Absent while the key is free."""
     started: bool | None = None
     """True once an atMostOnce Worker may have started."""
+    in_doubt: bool | None = None
+    """True if an earlier holder's outcome is unknown. Only a success settles that."""
     outcome: Literal["Succeeded", "Unknown"] | None = None
     """Absent while the work is under way."""
     output: Payload | None = None

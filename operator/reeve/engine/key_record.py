@@ -37,7 +37,7 @@ def decide(seen: KeySnapshot, now: datetime) -> Decision[Status]:
     lingering = [pod for pod in seen.pods if pods.lingers(pod, now)]
     if holder is None and (lingering or any(not job.finished for job in seen.jobs)):
         return Decision(nothing, wake_at=earliest(map(pods.orphan_deadline, lingering)))
-    if spec.started and (holder is None or holder.status.uncertain):
+    if spec.in_doubt or (spec.started and (holder is None or holder.status.uncertain)):
         ended = spec.but(outcome="Unknown", expires_at=now + parse_duration(spec.ttl))
     else:
         ended = freed(spec, now, spec.undone)

@@ -13,7 +13,7 @@ from reeve.api.task_status import KeyUse, Stage, TaskStatus
 from reeve.api.text import quote
 from reeve.engine.decision import KeyWrite
 from reeve.engine.key_record import freed
-from reeve.engine.task import recovery, trail
+from reeve.engine.task import approval, recovery, trail
 from reeve.engine.task.context import Context, Progression, work_key
 
 DEFAULT_TTL = "24h"
@@ -79,14 +79,20 @@ def _take(
     resumed = held.outcome == "Unknown" and held.holder is not None and held.holder.work == me.work
     if held.holder is None or expired or resumed:
         undone = max(held.undone, _undone(status), task.metadata.number(names.UNDONE))
-        mine = blank.but(holder=me, input_digest=input_digest, undone=undone)
+        mine = blank.but(
+            holder=me, input_digest=input_digest, undone=undone, in_doubt=(resumed and not expired) or None
+        )
         return Progression(status, key_write=KeyWrite(name, mine, record.metadata if record else None))
     status, holder = status.but(key=KeyUse(record=name, undone=held.undone)), f"Task {held.holder.name}"
     if held.input_digest != input_digest:
         message = f"the key {quote(held.key)} was used with other input by {holder}; make the key say what differs"
         raise Fault(Reason.IDEMPOTENCY_CONFLICT, message)
     if held.outcome == "Succeeded":
-        status = trail.noted(context, status, "Reuse", "Reused", about=holder)
+        # Nothing runs, but the step's own approval also stands before all that follows the step.
+        approved = approval.passed(context, status, "approval", task.spec.approval, context.scope)
+        if isinstance(approved, Progression):
+            return approved
+        status = trail.noted(context, approved, "Reuse", "Reused", about=holder)
         context.evaluator.validate(
             task.spec.output_schema, held.output or Payload.of(None), "output", Reason.INVALID_OUTPUT
         )

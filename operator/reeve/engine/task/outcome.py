@@ -83,7 +83,9 @@ def _checked_output(context: Context, status: TaskStatus, pod: Pod | None, end: 
     try:
         reported = reports.output_text(context, status)
         if reported is None and pod and end:
-            output = _written_output(end.message, pod.containers, as_text=worker.run.output_format == "Text")
+            # The SDK always writes JSON.
+            as_text = worker.run.output_format == "Text" and worker.run.python is None
+            output = _written_output(end.message, pod.containers, as_text=as_text)
         else:
             output = _json_output(reported or "")
         if output.size > limits.OUTPUT_BYTES:

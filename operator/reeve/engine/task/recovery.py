@@ -136,6 +136,9 @@ def revise(context: Context, status: TaskStatus, backoff: str | None) -> TaskSta
 
 def start_over(status: TaskStatus) -> TaskStatus:
     """A person has said to try again: from the first program, with all limits afresh."""
+    if status.failure and status.failure.reason == Reason.BLOCKED:
+        # As a revision, or an idempotency key would only bring the blocked output back.
+        status = sent_back(status, (status.failure.message,))
     unfinished = status.candidate is None and not status.counters.fallbacks
     status = status.but(checkpoint=status.checkpoint if unfinished else None, candidate=None, failure=None)
     return status.but(stage=Stage.CLAIM, counters=Counters(), since=None)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from reeve.api import names
+from reeve.api import limits, names
 from reeve.api.approval import Approval
 from reeve.api.data import Object, Payload, as_text, digest, value_of
 from reeve.api.fields import parse_duration
@@ -69,6 +69,9 @@ def ask(context: Context, status: TaskStatus, question: Question) -> tuple[Progr
     reviewers = ", ".join((*(review.users or ()), *(f"group {group}" for group in review.groups or ())))
     more = f"{review.quorum - len(review.approved_by)} of " if review.quorum > 1 else ""
     message = f"waiting for {more}{clip(printable(reviewers), 300)}: reeve approve {context.seen.task.metadata.name}"
+    notifier = helpers.find(context, helpers.Role.NOTIFIER, status.requests or 0)
+    if notifier and notifier.status.reason:
+        message += clip(f"; they have not been told: {notifier.status.message}", 400)
     waiting = status.but(reason=Reason.AWAITING_APPROVAL, message=message)
     return Progression(waiting, review.expires_at, tasks=_notifier(context, status, review)), None
 
@@ -142,6 +145,8 @@ def _notifier(context: Context, status: TaskStatus, review: Review) -> tuple[Obj
     if review.notify is None or helpers.is_notifier(task) or (status.helpers and status.helpers.notified >= number):
         return ()
     request = review.model_dump(mode="json", exclude_none=True, exclude={"approved_by", "ignored", "notify"})
+    if Payload.of(request).size > limits.OUTPUT_BYTES:  # better to be told without the data than not at all
+        request = {key: value for key, value in request.items() if key not in ("input", "output", "feedback")}
     place = {"task": task.metadata.name, "namespace": task.metadata.namespace}
     place |= {
         key.partition("/")[2]: task.metadata.labels[key]

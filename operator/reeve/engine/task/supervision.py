@@ -134,6 +134,9 @@ def _briefing(context: Context, status: TaskStatus, spec: Supervise, state: Supe
     notes, shown_from = None, 1 if spec.history_rounds is None else state.round - spec.history_rounds
     for round_ in range(1, state.round):
         planner = helpers.find(context, Role.PLANNER, _number(round_))
+        if planner is None and round_ >= shown_from and helpers.was_deleted(context, status, _number(round_)):
+            message = f"the planner's Task of round {round_} was deleted, so it could repeat that round's calls"
+            raise Fault(Reason.CHECKPOINT_LOST, message)
         plan = (planner and value_of(planner.status.output)) or {}
         notes = plan.get("notes") if plan.get("notes") is not None else notes
         if round_ >= shown_from:

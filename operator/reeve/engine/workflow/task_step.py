@@ -1,7 +1,9 @@
 """The step kinds `worker`, `run`, `supervise` and `approval`: one Task, or one for each item."""
 
 from reeve.api import names
+from reeve.api.data import Payload
 from reeve.api.status import Phase, Reason
+from reeve.api.task import Task
 from reeve.api.workflow_status import StepStatus
 from reeve.engine.decision import Patch
 from reeve.engine.workflow import children, ledger
@@ -21,7 +23,7 @@ def advance(node: Node, record: StepStatus, results: Results, basis: str) -> Ste
         return context.memo.get(node.name, basis, lambda: plan_step(node, results, record.ledger.epoch))
 
     if record.basis != basis:
-        if patches := ledger.realignments(plan(), group) or _asking_the_wrong_people(node, group):
+        if patches := ledger.realignments(plan(), group) or _with_outdated_gates(node, plan(), group):
             return StepState(being_replaced(record), tuple(patches))
         adopted = ledger.adopt(record.ledger, plan(), group, keep_failed=keeps_its_failures(node, record))
         if record.definition != node.definition and not keeps_its_failures(node, record):
@@ -39,10 +41,17 @@ def advance(node: Node, record: StepStatus, results: Results, basis: str) -> Ste
     return StepState(record, wish=wish)
 
 
-def _asking_the_wrong_people(node: Node, group: Group) -> list[Patch]:
-    """A Task cannot be changed, but one that has only waited loses nothing by being replaced."""
-    waiting = (task for task in group.live if task.status.phase is Phase.WAITING and not children.has_begun(task))
-    return [children.supersede(task) for task in waiting if task.spec.approval != node.step.approval]
+def _with_outdated_gates(node: Node, plan: Plan, group: Group) -> list[Patch]:
+    """A Task cannot be changed, so one that has yet to start, or that waits for people, is replaced."""
+
+    def is_outdated(task: Task) -> bool:
+        spec, status, item = task.spec, task.status, plan.items[children.item_of(task)]
+        held = (spec.approval, spec.escalate, spec.scope and spec.scope.raw, spec.idempotency_key)
+        scope = Payload.of(item.spec["scope"]).raw if "scope" in item.spec else None
+        is_idle = status.phase is Phase.WAITING or not (status.attempts or status.supervision)
+        return is_idle and held != (node.step.approval, node.step.escalate, scope, item.spec.get("idempotencyKey"))
+
+    return [children.supersede(task) for task in group.live if not task.status.phase.ended and is_outdated(task)]
 
 
 def follow(context: Context, node: Node, record: StepStatus) -> tuple[StepStatus, ledger.Tally]:
