@@ -180,3 +180,10 @@ def test_a_running_compensation_outlives_the_task_that_it_undoes(world):
     world.run_until(lambda: undoings(world))
     world.api.delete(Kind.TASK, world.tasks("a")[0]["metadata"]["name"])
     assert (world.finish()["reason"], world.node.runs[-1].stopped) == ("StepFailed", False)
+
+
+def test_no_compensation_starts_once_finally_has(world):
+    world.apply(workflow(undone("a", FAILS), finally_=[step("z", "sleep 60")]))
+    world.run_until(lambda: "z" in world.ran)
+    world.delete_task("a")
+    assert (world.finish()["reason"], undoings(world)) == ("StepFailed", [])

@@ -3,7 +3,7 @@
 from reeve.api.status import Phase, Reason
 from reeve.api.workflow_status import Ending, Result, StepStatus
 from reeve.engine import controls
-from reeve.engine.workflow import children, compensation, task_step
+from reeve.engine.workflow import children, compensation, ledger, task_step
 from reeve.engine.workflow.context import Context, Records
 from reeve.engine.workflow.forward import failure_message
 from reeve.engine.workflow.graph import Node
@@ -24,10 +24,17 @@ def unwind(context: Context, ending: Ending, records: Records) -> tuple[Round, R
     for node in graph.steps:
         round_.records[node.name] = _stopped(context, node, records[node.name], ending, stopping=stopping)
     if stopping:
+        round_.records = {name: ledger.kept_up(record, context) for name, record in round_.records.items()}
         round_.patches += controls.cancel(running)
         return round_, Reason.STOPPING
     suspended = is_held_back(context, ending)
-    if ending.phase is not Phase.SUCCEEDED and not compensation.undo(context, round_, suspended=suspended):
+    # Once `finally` has begun, nothing more is owed; a resume may still try a failed compensation again.
+    past_undoing = any(records[name].ledger.created for name in last) and not ending.resumed
+    if (
+        ending.phase is not Phase.SUCCEEDED
+        and not past_undoing
+        and not compensation.undo(context, round_, suspended=suspended)
+    ):
         return round_, Reason.COMPENSATING
     states = walk(context, graph.finally_steps, round_.records, ending.phase)
     schedule(context, round_, states, states, suspended=suspended)
