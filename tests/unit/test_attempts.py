@@ -198,14 +198,14 @@ def test_a_deleted_tasks_slot_is_free_only_once_its_container_is_gone(world):
     assert world.node.runs[0].ended <= world.node.runs[1].started
 
 
-def test_an_at_most_once_job_is_released_only_once_the_workflow_has_recorded_its_task(world):
+def test_a_task_makes_no_job_until_its_workflow_has_recorded_it(world):
     def refuse_the_workflows_writes(moment):
         if world.tasks() and world.wire.writes[-1] == ("replace_status", Kind.WORKFLOW):
             raise ApiError(503, "ServiceUnavailable", "planted")
 
     world.wire.fault = refuse_the_workflows_writes
-    world.apply(worker("once", "sleep 1", atMostOnce=True), workflow(step("a", worker="once")))
+    world.apply(workflow(step("a", "sleep 1")))
     world.wait(5)
-    assert (len(world.api.all(Kind.JOB)), world.ran) == (1, [])
+    assert (len(world.tasks()), world.api.all(Kind.JOB)) == (1, [])
     world.wire.fault = lambda moment: None
     assert world.finish()["phase"] == "Succeeded"

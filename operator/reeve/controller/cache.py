@@ -47,6 +47,7 @@ ACTIVE_FOR = "may still run, for this Worker"
 HOLDING = "holds a slot of this Worker"
 WAITING = "waits for a slot of this Worker"
 ABOUT = "decides on this Task, or uses this IdempotencyRecord"
+STARTING = "has a first attempt that may wait to be recorded by this Workflow or Task"
 RESOLVING = "looks for its Worker"
 Index = tuple[Kind, str, str]
 
@@ -76,6 +77,8 @@ def _indexes(kind: Kind, entry: Entry) -> Iterator[Index]:
     if isinstance(entry, Task):
         if entry.status.key and not entry.status.phase.ended:
             yield kind, ABOUT, entry.status.key.record
+        if entry.status.stage is Stage.RUN and not entry.status.attempts[0].job_uid:
+            yield kind, STARTING, entry.metadata.maker_uid or ""
         if entry.status.stage is Stage.RESOLVE:
             yield kind, RESOLVING, ""
         if claim := claim_of(entry):

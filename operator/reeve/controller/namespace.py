@@ -9,10 +9,19 @@ from reeve.api.data import Object
 from reeve.api.grants import GRANTS_ROLE
 from reeve.api.kinds import Kind
 from reeve.api.meta import Meta
-from reeve.api.observed import Job
 from reeve.api.task import Task
 from reeve.controller.admitter import Admitter
-from reeve.controller.cache import ABOUT, ACTIVE_IN, OF_PARENT, PARSERS, RESOLVING, Cache, Entry, Feed, parent_uid
+from reeve.controller.cache import (
+    ABOUT,
+    OF_PARENT,
+    PARSERS,
+    RESOLVING,
+    STARTING,
+    Cache,
+    Entry,
+    Feed,
+    parent_uid,
+)
 from reeve.controller.meter import Meter
 from reeve.engine.decision import Refusal
 from reeve.engine.task.admission import claim_of
@@ -80,7 +89,7 @@ class Namespace:
         if kind is Kind.TASK:
             self._task_changed(old, new)
         elif kind is Kind.WORKFLOW:
-            self._release_held_jobs(self.cache.find(Kind.JOB, ACTIVE_IN, entry.metadata.uid))
+            self._let_tasks_start(entry.metadata.uid)
         elif kind in (Kind.WORKER, Kind.ROLE):
             self._wake_all(Kind.WORKER, self.cache.all(Kind.WORKER) if kind is Kind.ROLE else ())
             self._wake_all(Kind.TASK, self.cache.find(Kind.TASK, RESOLVING, ""))
@@ -100,11 +109,11 @@ class Namespace:
         for table in (self.refusals, self.memos, self.doubted):
             table.pop(uid, None)
 
-    def _release_held_jobs(self, jobs: Iterable[Job]) -> None:
-        """One is released once its Task's maker has recorded that Task."""
-        for job in jobs:
-            if job.suspended:
-                self.wake(Kind.TASK, self.cache.by_uid(Kind.TASK, parent_uid(Kind.JOB, job.metadata)))
+    def _let_tasks_start(self, maker: str) -> None:
+        """A Task makes its first Job once its maker has recorded it."""
+        for task in self.cache.find(Kind.TASK, STARTING, maker):
+            if not self.cache.find(Kind.JOB, OF_PARENT, task.metadata.uid):
+                self.wake(Kind.TASK, task)
 
     def _child_changed(self, kind: Kind, meta: Meta) -> None:
         if task := self.cache.by_uid(Kind.TASK, parent_uid(kind, meta)):
@@ -122,7 +131,6 @@ class Namespace:
         if maker := next(self.meter.makers(task), None):
             self.wake(Kind.TASK if isinstance(maker, Task) else Kind.WORKFLOW, maker)
         self._wake_all(Kind.KEY, self.cache.find(Kind.KEY, OF_PARENT, task.metadata.uid))
-        for helper in self.cache.find(Kind.TASK, OF_PARENT, task.metadata.uid):
-            self._release_held_jobs(self.cache.find(Kind.JOB, OF_PARENT, helper.metadata.uid))
+        self._let_tasks_start(task.metadata.uid)
         for worker in {claim.worker for one in (old, new) if one and (claim := claim_of(one))}:
             self._wake_all(Kind.TASK, self.admitter.next_up(names.label_value(worker)))

@@ -45,7 +45,7 @@ def of_task(space: Namespace, task: Task, confirmed: frozenset[Kind], warning: s
         reports=cache.find(Kind.REPORT, OF_PARENT, meta.uid),
         gone_jobs=cache.gone(Kind.JOB, meta.uid),
         gone_pods=cache.gone(Kind.POD, meta.uid),
-        is_on_record=not any(job.suspended for job in jobs) or _is_on_record(space, task),
+        is_on_record=bool(jobs) or _is_on_record(space, task),
         permit=space.admitter.request(task),
         helpers=cache.find(Kind.TASK, OF_PARENT, meta.uid),
         approvals=cache.find(Kind.APPROVAL, ABOUT, meta.name),

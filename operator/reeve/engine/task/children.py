@@ -23,7 +23,7 @@ def wanted(context: Context, status: TaskStatus) -> Decision[TaskStatus]:
     full = status.reason == Reason.QUOTA_EXCEEDED and any(name in (status.message or "") for name in COUNTED_FOR_EVER)
     return Decision(
         status,
-        launch=handover.launch(context, status) if unlaunched else None,
+        launch=handover.launch(context, status) if unlaunched and seen.is_on_record else None,
         patches=(*_patches(seen, running), *_helper_patches(context, status)),
         removals=tuple(_removals(seen, open_attempt, running)),
         needs_room=full,
@@ -32,7 +32,7 @@ def wanted(context: Context, status: TaskStatus) -> Decision[TaskStatus]:
 
 def _patches(seen: TaskSnapshot, running: Attempt | None) -> Iterator[Patch]:
     job = seen.job_of(running) if running else None
-    if running and job and job.suspended and running.job_uid == job.metadata.uid and seen.is_on_record:
+    if running and job and job.suspended and running.job_uid == job.metadata.uid:
         yield Patch(Kind.JOB, job.metadata, {"spec": {"suspend": False}})
     own_pod = seen.pod_of(running) if running else None
     yield from (pods.stop_patch(pod) for pod in seen.pods if pod is not own_pod and _needs_stopping(pod))

@@ -50,7 +50,7 @@ class TaskSnapshot(Snapshot):
     # The last known state of children that are gone.
     gone_jobs: tuple[Job, ...] = ()
     gone_pods: tuple[Pod, ...] = ()
-    # False while its Workflow or Task has yet to record it; looked up only when its Job is held.
+    # False while its Workflow or Task has yet to record it, which it does before any Job is made.
     is_on_record: bool = True
     permit: Permit = field(default_factory=Permit)
     helpers: tuple[Task, ...] = ()

@@ -112,7 +112,9 @@ def is_on_record(task: Task, status: WorkflowStatus) -> bool:
     """Until it is, deleting the Task would leave no trace, and it would be made again."""
     record = next((record for record in status.steps if record.name == children.step_of(task)), None)
     work = record and (record.compensation if children.is_compensation(task) else record)
-    return work is not None and children.item_of(task) in ranges.parse(work.ledger.created)
+    index = children.item_of(task)
+    # A step that an edit has broken or is replacing keeps no record to wait for.
+    return not work or work.phase.ended or index >= work.ledger.size or index in ranges.parse(work.ledger.created)
 
 
 def _note(tally: Tally, index: int, task: Task) -> None:
