@@ -36,4 +36,6 @@ def test_a_fresh_install_has_no_serious_finding_and_a_weakened_policy_is_one(fau
         kubectl(*fault.split())
         assert audit() == (1, [check])
     finally:
+        # Applying alone would merge the planted action with the shipped one.
+        kubectl("delete", "--ignore-not-found", "validatingadmissionpolicybinding", "reeve-records")
         kubectl("apply", "--server-side", "--force-conflicts", "-k", ROOT / "manifests/policies")

@@ -15,7 +15,7 @@ from reeve.api import names
 from reeve.api.kinds import Kind
 from tests.support import invariants, outages
 from tests.support.cluster import OPERATOR, Refused, Space, eventually, kubectl
-from tests.support.manifests import step, worker, workflow
+from tests.support.manifests import plain, step, worker, workflow
 
 WORKFLOWS, KILLS, PATIENCE_SECONDS = 30, 10, 600
 WITNESS = """
@@ -68,7 +68,7 @@ def flow(number, witness):
             input={"n": "<% steps.first.output + item %>", "witness": witness},
             **common,
         ),
-        step("sum", run={"python": PYTHON}, input={"numbers": "<% steps.each.output %>", "witness": witness}, **common),
+        step("sum", worker="add", input={"numbers": "<% steps.each.output %>", "witness": witness}, **common),
         name=f"flow-{number}",
         output="<% steps.sum.output %>",
     )
@@ -85,8 +85,13 @@ def start_witness(space):
     }
     spec = {"containers": [container], "terminationGracePeriodSeconds": 0, "automountServiceAccountToken": False}
     eventually(lambda: space.all(Kind.ACCOUNT), "the default ServiceAccount")
-    space.apply({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "witness"}, "spec": spec})
-    return space.get(Kind.POD, space.pod_saying("holding"))["status"]["podIP"]
+    space.apply(plain("Pod", "witness", spec=spec))
+    address = space.get(Kind.POD, space.pod_saying("holding"))["status"]["podIP"]
+    selector, peer = {"matchLabels": {"network.reeve.dev/witness": "true"}}, {"ipBlock": {"cidr": f"{address}/32"}}
+    policy = {"podSelector": selector, "policyTypes": ["Egress"], "egress": [{"to": [peer]}]}
+    space.apply(plain("NetworkPolicy", "witness", "networking.k8s.io/v1", spec=policy))
+    space.grant(network=["witness"])
+    return address
 
 
 def strike_pods(space, rng, count):
@@ -135,7 +140,8 @@ def main(seed):
     outages.wait_for_operator()
     with Space("chaos") as space:
         witness = start_witness(space)
-        space.apply(worker("double", SHELL))
+        reach = {"access": {"networks": ["witness"]}}
+        space.apply(worker("double", SHELL, **reach), worker("add", run={"python": PYTHON}, **reach))
         for kill in range(KILLS):
             space.apply(*(flow(number, witness) for number in range(kill, WORKFLOWS, KILLS)))
             for _ in range(rng.randint(2, 4)):
