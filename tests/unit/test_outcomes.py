@@ -161,3 +161,12 @@ def test_the_last_step_of_a_deletion_does_not_tell_when_it_began(seen_ending_fir
     pod = Pod.parse(ended | {"metadata": {"name": "pod"} | marks})
     pod = pod.after(Pod.parse(ended | {"metadata": {"name": "pod"}})) if seen_ending_first else pod
     assert result(admitted(), disruption=pod.disruption)["attempts"][0]["reason"] == reason
+
+
+@pytest.mark.parametrize(("disruption", "reason"), [(None, "Succeeded"), (Disruption("evicted", NOON), "Disrupted")])
+def test_the_last_state_of_a_pod_that_was_taken_for_vanished_is_judged_like_any_other(disruption, reason):
+    of = admitted()
+    of = of.but(status=of.status.but(attempts=(of.status.attempts[0].but(job_uid="gone"),)))
+    of = of.but(status=decide(TaskSnapshot(of, confirmed=frozenset(Kind)), NOON, InProcess()).status)
+    assert of.status.attempts[0].stop.reason == "OutcomeUnknown"
+    assert result(of, disruption=disruption)["attempts"][0]["reason"] == reason

@@ -32,6 +32,9 @@ def of_pod(context: Context, status: TaskStatus, pod: Pod) -> tuple[TaskStatus, 
     stop = status.attempts[-1].stop
     if stop and stop.reason != Reason.OUTCOME_UNKNOWN and not ended_before(pod, stop.at):
         return status, _stopped(status, pod.exit)
+    if pod.disruption and not ended_before(pod, pod.disruption.at):
+        # It was taken for vanished, and its last state has arrived since.
+        return status, Outcome(Reason.DISRUPTED, printable(f"its pod was disrupted: {pod.disruption.cause}"))
     if pod.exit:
         return status, _of_exit(context, status, pod, pod.exit)
     started = status.attempts[-1].started_at is not None
