@@ -3,13 +3,16 @@ BIN := .venv/bin
 VENV := .venv/.installed
 IN_CLUSTER := eval "$$(hack/cluster.sh env)" &&
 
-.PHONY: help demo test unit lint format cluster-test bench chaos simulate up down env crds lock
+.PHONY: help demo demo-llm test unit lint format cluster-test bench chaos simulate up down env crds lock
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-13s %s\n", $$1, $$2}' Makefile
 
 demo: up ## Set everything up, run an example and show its result
 	@$(IN_CLUSTER) hack/demo.sh
+
+demo-llm: up ## Run the support ticket example against a real small model
+	@$(IN_CLUSTER) hack/demo-llm.sh
 
 test: lint unit cluster-test ## Set everything up and run every check
 

@@ -56,8 +56,8 @@ spec:
                 description: The program.
                 properties:
                   image:
-                    description: The container image. With `python` it replaces the shipped one, and must have the worker
-                      SDK installed.
+                    description: The container image. With `python`, `llm` or `http` it replaces the shipped one, and must
+                      have the worker SDK.
                     maxLength: 512
                     pattern: ^\S+$
                     type: string
@@ -83,6 +83,160 @@ spec:
                     description: Python source that defines run(input, task) and returns the output. Never evaluated.
                     minLength: 1
                     type: string
+                  llm:
+                    description: One model call. It answers to the output schema, or else gives {text}.
+                    properties:
+                      api:
+                        description: OpenAI (default; also vLLM, llama.cpp and Ollama) or Anthropic. The key is read from
+                          LLM_API_KEY.
+                        enum:
+                        - OpenAI
+                        - Anthropic
+                        type: string
+                      baseURL:
+                        description: 'Where the server is, as the provider''s own SDK takes it. Default: the provider''s.
+                          Never evaluated.'
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write an address like http://model:8080/v1, with no expression
+                          rule: self.matches(r'^https?://[-A-Za-z0-9._:\[\]]+(/[-A-Za-z0-9._~/:@=+]*)?$')
+                      model:
+                        description: The model's name. May hold expressions, in which `input` is the Task's.
+                        maxLength: 512
+                        minLength: 1
+                        type: string
+                      system:
+                        description: The instructions. May hold expressions.
+                        type: string
+                      prompt:
+                        description: 'The question. May hold expressions. Default: the input, as JSON unless it is a string.'
+                        type: string
+                      maxTokens:
+                        description: The longest answer; one that is cut off fails the attempt. Default 4096.
+                        minimum: 1
+                        type: integer
+                      temperature:
+                        description: Sent only if set, since some models refuse it.
+                        maximum: 2
+                        minimum: 0
+                        type: number
+                      price:
+                        description: Turns tokens into cost, for `usage` and budgets.
+                        properties:
+                          input:
+                            description: 'What a million tokens of prompt cost: a decimal number in quotes.'
+                            maxLength: 49
+                            minLength: 1
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write a decimal number in quotes, like "0.50"
+                              rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                          output:
+                            description: What a million tokens of answer cost.
+                            maxLength: 49
+                            minLength: 1
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write a decimal number in quotes, like "0.50"
+                              rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                        required:
+                        - input
+                        - output
+                        type: object
+                      timeout:
+                        description: For the call, with its waits for a busy server. Default 10m.
+                        maxLength: 42
+                        minLength: 1
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a duration like 90s, 1h30m or 7d
+                          rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    required:
+                    - model
+                    type: object
+                  http:
+                    description: One request. It gives {status, headers, body}.
+                    properties:
+                      method:
+                        description: 'Default: POST with a body, else GET.'
+                        enum:
+                        - GET
+                        - HEAD
+                        - POST
+                        - PUT
+                        - PATCH
+                        - DELETE
+                        type: string
+                      url:
+                        description: The path and query may hold expressions, whose values are percent-encoded. The host may
+                          not.
+                        maxLength: 8192
+                        type: string
+                      query:
+                        description: Parameters, which may hold expressions. A list repeats its parameter, and null leaves
+                          it out.
+                        type: object
+                        x-kubernetes-map-type: atomic
+                        x-kubernetes-preserve-unknown-fields: true
+                      headers:
+                        description: Values may hold expressions. Idempotency-Key is added.
+                        additionalProperties:
+                          maxLength: 8192
+                          type: string
+                        maxProperties: 64
+                        type: object
+                      secretHeaders:
+                        description: Headers whose values come from Secrets, and never reach status or logs.
+                        items:
+                          properties:
+                            name:
+                              description: The header.
+                              maxLength: 256
+                              pattern: ^[-A-Za-z0-9!#$%&*+.^_`|~]+$
+                              type: string
+                            env:
+                              description: 'The variable that holds its value: the `env` of one of the Worker''s access.secrets.'
+                              maxLength: 253
+                              type: string
+                            prefix:
+                              description: Put before the value, like "Bearer ".
+                              maxLength: 256
+                              pattern: ^[ -~]*$
+                              type: string
+                          required:
+                          - name
+                          - env
+                          type: object
+                        maxItems: 8
+                        type: array
+                      body:
+                        description: May hold expressions. Sent as JSON, unless Content-Type says that it is a form or text.
+                        x-kubernetes-preserve-unknown-fields: true
+                      expectStatus:
+                        description: 'The statuses that count as success. Default: any 2xx. No redirect is followed.'
+                        items:
+                          maximum: 599
+                          minimum: 200
+                          type: integer
+                        maxItems: 32
+                        minItems: 1
+                        type: array
+                      timeout:
+                        description: For the whole request. Default 1m.
+                        maxLength: 42
+                        minLength: 1
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a duration like 90s, 1h30m or 7d
+                          rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    required:
+                    - url
+                    type: object
+                    x-kubernetes-validations:
+                    - message: body does not apply with GET or HEAD; use query, or another method
+                      rule: '!has(dyn(self).body) || !has(self.method) || !(self.method in [''GET'', ''HEAD''])'
                   env:
                     description: Environment variables. Never evaluated.
                     additionalProperties:
@@ -118,18 +272,40 @@ spec:
                     type: string
                   reports:
                     description: 'Gives each attempt a TaskReport for checkpoints, progress, usage and outputs up to 200 KiB.
-                      Default: true for `python`, else false.'
+                      Default: true for `python`, `llm` and `http`, else false.'
                     type: boolean
                 type: object
                 x-kubernetes-validations:
-                - message: set image or python
-                  rule: has(dyn(self).image) || has(dyn(self).python)
+                - message: set image, python, llm or http
+                  rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
                 - message: command does not apply with python; remove one
                   rule: '!(has(dyn(self).command) && has(dyn(self).python))'
                 - message: args does not apply with python; remove one
                   rule: '!(has(dyn(self).args) && has(dyn(self).python))'
                 - message: script does not apply with python; remove one
                   rule: '!(has(dyn(self).script) && has(dyn(self).python))'
+                - message: command does not apply with llm; remove one
+                  rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
+                - message: args does not apply with llm; remove one
+                  rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
+                - message: script does not apply with llm; remove one
+                  rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
+                - message: command does not apply with http; remove one
+                  rule: '!(has(dyn(self).command) && has(dyn(self).http))'
+                - message: args does not apply with http; remove one
+                  rule: '!(has(dyn(self).args) && has(dyn(self).http))'
+                - message: script does not apply with http; remove one
+                  rule: '!(has(dyn(self).script) && has(dyn(self).http))'
+                - message: python does not apply with llm; remove one
+                  rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
+                - message: python does not apply with http; remove one
+                  rule: '!(has(dyn(self).python) && has(dyn(self).http))'
+                - message: llm does not apply with http; remove one
+                  rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
+                - message: outputFormat does not apply with llm; remove one
+                  rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
+                - message: outputFormat does not apply with http; remove one
+                  rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
               inputSchema:
                 description: JSON Schema for its input. A Task whose input fails it starts no pod.
                 type: object

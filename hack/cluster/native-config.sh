@@ -47,6 +47,14 @@ EOF
   "isDefaultGateway": true, "hairpinMode": true,
   "ipam": {"type": "host-local", "subnet": "10.244.0.0/16", "dataDir": "/run/cni-ipam"}}]}
 EOF
+  cat >Corefile <<EOF
+.:53 {
+  bind $NODE_IP
+  kubernetes cluster.local {
+    kubeconfig $KUBECONFIG reeve
+  }
+}
+EOF
   cat >kubelet.yaml <<EOF
 apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
@@ -58,6 +66,8 @@ failCgroupV1: false
 failSwapOn: false
 oomScoreAdj: 0
 resolvConf: ""
+clusterDNS: [$NODE_IP]
+clusterDomain: cluster.local
 maxPods: 250
 imageGCHighThresholdPercent: 100
 evictionHard: {nodefs.available: "0%", imagefs.available: "0%"}

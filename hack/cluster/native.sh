@@ -24,8 +24,8 @@ install_programs() {
     apt-get update -qq 2>&1 | grep -v '^W: ' || true
     DEBIAN_FRONTEND=noninteractive apt-get install -yqq --no-install-recommends "${missing[@]}" >/dev/null
   fi
-  [ -x "$TOOLS/bin/kubelet" ] ||
-    install_from_conda_forge kubernetes-server=1.34 kubernetes-node=1.34 kubernetes-client=1.34 etcd
+  [ -x "$TOOLS/bin/kubelet" ] && [ -x "$TOOLS/bin/coredns" ] ||
+    install_from_conda_forge kubernetes-server=1.34 kubernetes-node=1.34 kubernetes-client=1.34 etcd coredns
 }
 
 wait_for() {

@@ -78,6 +78,7 @@ node() {
   start kube-controller-manager --kubeconfig pki/manager.conf --leader-elect=false --secure-port 0 \
     --use-service-account-credentials --service-account-private-key-file pki/sa.key \
     --root-ca-file pki/ca.crt --flex-volume-plugin-dir volume-plugins
+  start coredns -conf Corefile
   start kube-scheduler --kubeconfig kubeconfig --leader-elect=false --secure-port 0
   start kubelet --kubeconfig pki/node.conf --config kubelet.yaml --root-dir "$STATE/kubelet" \
     --cert-dir pki/kubelet --node-ip "$NODE_IP"

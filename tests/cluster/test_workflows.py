@@ -14,6 +14,7 @@ def told(space):
 @pytest.mark.parametrize(
     ("example", "output"),
     [
+        ("demo", {"mood": "unhappy", "reply": "We are sorry. We will do better."}),
         ("hello", "HELLO, WORLD"),
         ("word-count", {"each": [5, 6, 3], "total": 14}),
         ("checkpoint", {"sum": 55, "resumedAt": 6}),

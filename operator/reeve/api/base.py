@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_camel
 from reeve.api.data import Object
 
 # Where a field's own name would be taken in Python, or camelCase would spell it wrong.
-WIRE_NAMES = {"validation": "validate", "checks": "rules", "idempotency_ttl": "idempotencyTTL"}
+WIRE_NAMES = {"validation": "validate", "checks": "rules", "idempotency_ttl": "idempotencyTTL", "base_url": "baseURL"}
 
 
 def wire_name(field: str) -> str:

@@ -58,7 +58,8 @@ StepName = Annotated[str, Matching(DNS_LABEL, "use at most 63 lower-case letters
 StepReference = Annotated[str, Field(max_length=63)]
 ObjectName = Annotated[str, Field(pattern=DNS_SUBDOMAIN, max_length=253)]
 Time = Annotated[AwareDatetime, PlainSerializer(time_text), WithJsonSchema({"type": "string", "format": "date-time"})]
-Schema = Annotated[
+Members = Annotated[
     Payload,
     WithJsonSchema({"type": "object", "x-kubernetes-preserve-unknown-fields": True, "x-kubernetes-map-type": "atomic"}),
 ]
+Schema = Members

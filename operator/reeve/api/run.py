@@ -1,15 +1,21 @@
 """`run`: a program, as a Worker, a step or a Task gives it."""
 
 import re
+from itertools import combinations
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from reeve.api.base import Rule, Spec, at_least_one, not_with
+from reeve.api.calls import Http, Llm
+from reeve.api.data import Object
 from reeve.api.text import quote
 
 QUANTITY = r"^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$"
 VARIABLE_NAME = r"^[A-Za-z_][A-Za-z0-9_.-]*$"
+SHIPPED = ("python", "llm", "http")
+# How long, with how much memory and at what price a program runs does not determine its result.
+INCIDENTAL: Any = {"resources": True, "reports": True, "llm": {"price", "timeout"}, "http": {"timeout"}}
 
 
 def _without_nul(text: str) -> str:
@@ -63,7 +69,7 @@ class Resources(Spec):
 
 class Run(Spec):
     image: Annotated[str, Field(pattern=r"^\S+$", max_length=512)] | None = None
-    """The container image. With `python` it replaces the shipped one, and must have the worker SDK installed."""
+    """The container image. With `python`, `llm` or `http` it replaces the shipped one, and must have the worker SDK."""
     command: Annotated[tuple[Text, ...], Field(min_length=1, max_length=256)] | None = None
     """Replaces the image's entrypoint. With `script`, the program that runs it: default sh. Never evaluated."""
     args: Annotated[tuple[Text, ...], Field(max_length=256)] | None = None
@@ -72,6 +78,10 @@ class Run(Spec):
     """A script, whose path is passed to `command` before `args`. Never evaluated."""
     python: Annotated[Text, Field(min_length=1)] | None = None
     """Python source that defines run(input, task) and returns the output. Never evaluated."""
+    llm: Llm | None = None
+    """One model call. It answers to the output schema, or else gives {text}."""
+    http: Http | None = None
+    """One request. It gives {status, headers, body}."""
     env: Annotated[dict[str, Text], Field(max_length=256), AfterValidator(_own_variables)] | None = None
     """Environment variables. Never evaluated."""
     resources: Resources | None = None
@@ -80,13 +90,24 @@ class Run(Spec):
     """How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline."""
     reports: bool | None = None
     """Gives each attempt a TaskReport for checkpoints, progress, usage and outputs up to 200 KiB.
-    Default: true for `python`, else false."""
+    Default: true for `python`, `llm` and `http`, else false."""
 
     rules = (
-        at_least_one("image", "python"),
-        *(not_with(field, "python") for field in ("command", "args", "script")),
+        at_least_one("image", *SHIPPED),
+        *(not_with(field, shipped) for shipped in SHIPPED for field in ("command", "args", "script")),
+        *(not_with(*pair) for pair in combinations(SHIPPED, 2)),
+        *(not_with("output_format", call) for call in ("llm", "http")),
     )
 
     @property
+    def is_shipped(self) -> bool:
+        """Whether it runs on the worker SDK."""
+        return any(getattr(self, field) is not None for field in SHIPPED)
+
+    @property
     def has_report(self) -> bool:
-        return self.python is not None if self.reports is None else self.reports
+        return self.is_shipped if self.reports is None else self.reports
+
+    def essence(self) -> Object:
+        """What determines its result."""
+        return self.model_dump(mode="json", exclude=INCIDENTAL, exclude_none=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from reeve.api import limits
+from reeve.api.access import Access
 from reeve.api.data import as_text
 from reeve.api.fault import Fault
 from reeve.api.fields import parse_duration
@@ -12,6 +13,7 @@ from reeve.api.run import Run
 from reeve.api.status import Reason
 from reeve.api.task import Call, Work
 from reeve.api.worker import WorkerSpec
+from reeve.engine import calls
 from reeve.engine.access import check_access
 from reeve.expressions.evaluator import Evaluator
 from reeve.expressions.template import Template
@@ -21,7 +23,14 @@ def _arguments(run: Run) -> Iterator[Template]:
     return (Template.parse(text, f"run.args[{index}]") for index, text in enumerate(run.args or ()))
 
 
-def check_run(run: Run, evaluator: Evaluator) -> None:
+def check_run(run: Run, evaluator: Evaluator, access: Access | None = None) -> None:
+    if call := run.llm or run.http:
+        check_timeout(call.timeout, f"run.{'llm' if run.llm else 'http'}.timeout")
+        for template in calls.templates(call):
+            template.check(("input",), evaluator)
+    if run.http:
+        sources = (*(access.secrets or ()), *(access.config_maps or ())) if access else ()
+        calls.check_http(run.http, {*(run.env or ()), *(source.env for source in sources if source.env)})
     for argument in _arguments(run):
         if argument.slots and not argument.is_one_expression:
             advice = "make the whole argument one expression, so that data cannot become part of a command"
@@ -30,7 +39,7 @@ def check_run(run: Run, evaluator: Evaluator) -> None:
 
 
 def check_worker(spec: WorkerSpec, evaluator: Evaluator) -> None:
-    check_run(spec.run, evaluator)
+    check_run(spec.run, evaluator, spec.access)
     check_access(spec)
     if spec.approval and spec.approval.message:
         Template.parse(spec.approval.message, "approval.message").check(("input",), evaluator)

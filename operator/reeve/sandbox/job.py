@@ -71,6 +71,8 @@ def _container(launch: Launch, settings: SandboxSettings, mounts: list[Object]) 
     command, args = list(run.command or ()), list(launch.args)
     if run.python is not None:
         command = ["python3", "-m", "reeve_worker", script]
+    elif run.is_shipped:
+        command = ["python3", "-m", "reeve_worker.calls", "llm" if run.llm else "http", script]
     elif run.script is not None:
         command = [*(command or ["sh"]), script]
     program = {"command": list(map(_literal, command)), "args": list(map(_literal, args))}

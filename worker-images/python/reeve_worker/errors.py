@@ -15,3 +15,11 @@ class ValueRefused(PermanentError):
 
 class ReportError(Exception):
     """The attempt's report could not be written."""
+
+
+class AttemptFailed(Exception):
+    """A failure that a shipped program has explained in full. `reason` replaces WorkerFailed."""
+
+    def __init__(self, message: str, reason: str | None = None, *, permanent: bool = False) -> None:
+        super().__init__(message)
+        self.reason, self.permanent = reason, permanent

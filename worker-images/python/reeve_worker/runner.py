@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 
 from reeve_worker import values
-from reeve_worker.errors import PermanentError, ReportError, ValueRefused
+from reeve_worker.errors import AttemptFailed, PermanentError, ReportError, ValueRefused
 from reeve_worker.task import Send, Task
 
 TYPE_CHECKING = False
@@ -71,7 +71,8 @@ def execute(load: Callable[[], Function], source: str) -> int:
         if not isinstance(error, ReportError):
             _flush(task)
         mistyped = isinstance(error, SyntaxError) and error.filename == source
-        return PERMANENT_EXIT if mistyped or isinstance(error, PermanentError) else 1
+        hopeless = error.permanent if isinstance(error, AttemptFailed) else isinstance(error, PermanentError)
+        return PERMANENT_EXIT if mistyped or hopeless else 1
     if send is None:
         _write(output)
     return 0
@@ -105,6 +106,9 @@ def _write(text: str) -> None:
 
 def _explain(error: Exception, source: str) -> str:
     """line 7: KeyError: 'customer'. The whole traceback goes to the log."""
+    if isinstance(error, AttemptFailed):
+        print(f"reeve: {error}", file=sys.stderr)
+        return f"{error.reason}: {error}" if error.reason else str(error)
     import traceback
 
     traceback.print_exception(error)

@@ -10,7 +10,10 @@ from reeve.api.launch import INPUT_FILE, SCRIPT_FILE, TASK_FILE, Launch
 from reeve.api.status import Reason
 from reeve.api.task_status import TaskStatus
 from reeve.api.text import quote
+from reeve.api.worker import WorkerSpec
+from reeve.engine import calls
 from reeve.engine.program import render_arguments
+from reeve.engine.task import answers
 from reeve.engine.task.context import Context
 from reeve.engine.task.idempotency import handed_key
 from reeve.expressions.template import too_large
@@ -31,8 +34,11 @@ def launch(context: Context, status: TaskStatus) -> Launch:
         "checkpoint": value_of(status.checkpoint),
         "remaining": value_of(attempt.remaining),
     }
-    files = {INPUT_FILE: encode(task_input), TASK_FILE: encode(about)}
-    if script := worker.run.script or worker.run.python:
+    call = _call(context, worker)
+    # A call has taken what it needs of the input.
+    handed = {} if call else task_input
+    files = {INPUT_FILE: encode(handed), TASK_FILE: encode(about)}
+    if script := call or worker.run.script or worker.run.python:
         files[SCRIPT_FILE] = script
     size = sum(stored_size(text.encode()) for text in files.values())
     if size > limits.HANDED_BYTES:
@@ -52,9 +58,17 @@ def launch(context: Context, status: TaskStatus) -> Launch:
         worker=worker,
         args=render_arguments(worker.run, task_input, context.evaluator),
         files=files,
-        variables=input_variables(task_input) | variables,
+        variables=input_variables(handed) | variables,
         held=bool(worker.at_most_once),
     )
+
+
+def _call(context: Context, worker: WorkerSpec) -> str | None:
+    run, task = worker.run, context.seen.task
+    if run.llm:
+        call = calls.model_call(run.llm, task.spec.input_value, context.evaluator) | answers.guidance(task, worker)
+        return encode(call)
+    return encode(calls.http_call(run.http, task.spec.input_value, context.evaluator)) if run.http else None
 
 
 def input_variables(task_input: Any) -> dict[str, str]:

@@ -36,8 +36,7 @@ def handed_key(task: Task, status: TaskStatus) -> str:
 
 def blank_record(task: Task, status: TaskStatus) -> KeySpec:
     spec = task.spec
-    program = spec.run and spec.run.model_dump(mode="json", exclude={"resources", "reports"}, exclude_none=True)
-    worker = spec.worker or f"inline-{digest(program)}"
+    worker = spec.worker or f"inline-{digest(spec.run and spec.run.essence())}"
     return KeySpec(worker=worker, key=_key(task, status), ttl=spec.idempotency_ttl or DEFAULT_TTL)
 
 

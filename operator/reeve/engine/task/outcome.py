@@ -17,8 +17,8 @@ from reeve.expressions.template import too_large
 MESSAGE_BYTES = 4 * limits.KIB
 POD_MESSAGE_BYTES = 12 * limits.KIB
 SIGNAL_EXITS = range(129, 160)
-# A worker that did its work, but cannot deliver the output, starts its error text with one of these.
-OUTPUT_FAULTS = (Reason.TOO_LARGE, Reason.INVALID_OUTPUT, Reason.OUTCOME_UNKNOWN)
+# A worker that may have done its work, but cannot deliver the output, starts its error text with one of these.
+OUTPUT_FAULTS = (Reason.TOO_LARGE, Reason.INVALID_OUTPUT, Reason.OUTCOME_UNKNOWN, Reason.TIMED_OUT)
 
 
 def ended_before(pod: Pod, moment: datetime | None) -> bool:
@@ -87,7 +87,7 @@ def _checked_output(context: Context, status: TaskStatus, pod: Pod | None, end: 
         reported = reports.output_text(context, status)
         if reported is None and pod and end:
             # The SDK always writes JSON.
-            as_text = worker.run.output_format == "Text" and worker.run.python is None
+            as_text = worker.run.output_format == "Text" and not worker.run.is_shipped
             output = _written_output(end.message, pod.containers, as_text=as_text)
         else:
             output = _json_output(reported or "")

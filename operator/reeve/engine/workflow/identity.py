@@ -13,6 +13,7 @@ from typing import Any
 from reeve.api import limits
 from reeve.api.data import Object, Payload, as_text, digest, encode, kind_of
 from reeve.api.fault import Fault, located
+from reeve.api.run import INCIDENTAL
 from reeve.api.status import Reason
 from reeve.api.workflow import Step
 from reeve.engine.workflow.graph import Formula, Node
@@ -23,7 +24,7 @@ from reeve.expressions.template import too_large
 
 # How long, how often and with how much memory a program is tried does not determine its result.
 DETERMINING = {"worker": True, "run": True, "output_schema": True, "validation": True, "supervise": True}
-NOT_DETERMINING = {"run": {"resources", "reports"}, "supervise": {"budget"}}
+NOT_DETERMINING = {"run": INCIDENTAL, "supervise": {"budget"}}
 KEY_LENGTH = 1024
 
 

@@ -1,0 +1,29 @@
+apiVersion: v1
+kind: Service
+metadata: {name: ledger}
+spec:
+  selector: {app: ledger}
+  ports: [{port: 8080}]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: ledger}
+spec:
+  selector: {matchLabels: {app: ledger}}
+  template:
+    metadata:
+      labels: {app: ledger, example: service}
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 1
+      securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+      containers:
+      - name: server
+        image: reeve-python:0.1.0
+        command: [python3, /source/server.py, ledger]
+        env: [{name: TOKEN, valueFrom: {secretKeyRef: {name: ledger, key: token}}}]
+        securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+        readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}
+        volumeMounts: [{name: source, mountPath: /source}]
+      volumes: [{name: source, configMap: {name: example-server}}]

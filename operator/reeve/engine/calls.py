@@ -1,0 +1,157 @@
+"""`run.llm` and `run.http`: checked, and filled in with data that is encoded for its place."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote as percent_encoded
+from urllib.parse import urlencode
+
+from reeve.api.calls import HEADER_NAME, Http, Llm
+from reeve.api.data import Object, as_text, encode, kind_of, value_of
+from reeve.api.fault import Fault
+from reeve.api.fields import parse_duration
+from reeve.api.status import Reason
+from reeve.api.text import path_text, quote
+from reeve.expressions.evaluator import Evaluator
+from reeve.expressions.expression import Expression
+from reeve.expressions.template import OPEN, Slot, Template
+
+# Up to the end of the host and port, which must be written out.
+ORIGIN = re.compile(r"https?://([A-Za-z0-9_][-A-Za-z0-9._]*|\[[0-9A-Fa-f:.]+\])(:(?P<port>[0-9]{1,5}))?(?=[/?]|\Z)")
+OWN_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
+JSON, FORM = "application/json", "application/x-www-form-urlencoded"
+KEPT_IN_A_URL = "/?:@!$&'()*+,;=%[]"
+
+
+def _invalid(message: str) -> Fault:
+    return Fault(Reason.INVALID_SPEC, message)
+
+
+def templates(call: Llm | Http) -> Iterator[Template]:
+    if isinstance(call, Llm):
+        return (_template(call, field) for field in ("model", "system", "prompt"))
+    return (_template(call, field) for field in ("url", "query", "headers", "body"))
+
+
+def _template(call: Llm | Http, field: str) -> Template:
+    written = getattr(call, field)
+    value = value_of(written) if field in ("query", "body") else written
+    return Template.parse(value, f"run.{'llm' if isinstance(call, Llm) else 'http'}.{field}")
+
+
+def check_http(http: Http, variables: set[str]) -> None:
+    """`variables` are those that the Worker is given."""
+    origin = ORIGIN.match(http.url)
+    if not origin or int(origin["port"] or 0) > 0xFFFF:
+        advice = "write it like https://api.example.com/orders/<% input.id %>, with no user and no expression before"
+        raise _invalid(f"run.http.url must start with a fixed scheme and host; {advice} the first /")
+    if any("#" in part for part in _parts(_template(http, "url")) if isinstance(part, str)):
+        raise _invalid("run.http.url has a #fragment, which is never sent; remove it, or write %23")
+    seen: set[str] = set()
+    for name in (*(http.headers or ()), *(header.name for header in http.secret_headers or ())):
+        if not re.fullmatch(HEADER_NAME, name) or name.lower() in (*OWN_HEADERS, *seen):
+            raise _invalid(f"run.http.headers: {quote(name)} is not a header's name, is set for you, or is given twice")
+        seen.add(name.lower())
+    for header in http.secret_headers or ():
+        if header.env not in variables:
+            advice = "make this a Worker, and name it as the `env` of one of its access.secrets"
+            raise _invalid(f"run.http.secretHeaders: there is no variable {quote(header.env)}; {advice}")
+    _check_body(http)
+
+
+def _media_type(http: Http) -> str:
+    given = next((value for name, value in (http.headers or {}).items() if name.lower() == "content-type"), JSON)
+    if OPEN in given:
+        raise _invalid("run.http.headers: Content-Type says how the body is encoded, so it cannot hold an expression")
+    media_type = given.partition(";")[0].strip().lower()
+    return JSON if media_type.endswith("+json") else media_type
+
+
+def _check_body(http: Http) -> None:
+    media_type, body = _media_type(http), _template(http, "body")
+    if http.body is None or media_type == JSON or body.is_one_expression:
+        return
+    if not isinstance(http.body.value, dict if media_type == FORM else str):
+        raise _invalid(f"run.http.body must be {'an object' if media_type == FORM else 'a string'} for {media_type}")
+    if body.slots and media_type not in (FORM, "text/plain"):
+        advice = "build the whole body in a step, and pass it as one expression"
+        raise _invalid(f"run.http.body mixes text and expressions, which cannot be encoded for {media_type}; {advice}")
+
+
+def _parts(template: Template) -> tuple[str | Expression, ...]:
+    return template.tree.parts if isinstance(template.tree, Slot) else (template.tree,)
+
+
+def _seconds(duration: str) -> float:
+    return parse_duration(duration).total_seconds()
+
+
+def model_call(llm: Llm, task_input: Any, evaluator: Evaluator) -> Object:
+    model, system, prompt = (template.render({"input": task_input}, evaluator) for template in templates(llm))
+    return llm.to_json() | {
+        "model": as_text(model),
+        "system": None if system is None else as_text(system),
+        "prompt": as_text(task_input if llm.prompt is None else prompt),
+        "timeout": _seconds(llm.timeout or "10m"),
+    }
+
+
+def http_call(http: Http, task_input: Any, evaluator: Evaluator) -> Object:
+    scope = {"input": task_input}
+    url = _url(_template(http, "url"), scope, evaluator)
+    if query := _form(_template(http, "query").render(scope, evaluator) or {}, "run.http.query"):
+        url += ("&" if "?" in url else "?") + query
+    headers = _headers(_template(http, "headers").render(scope, evaluator) or {})
+    body = None if http.body is None else _body(_template(http, "body").render(scope, evaluator), _media_type(http))
+    return {
+        "method": http.method or ("GET" if body is None else "POST"),
+        "url": url,
+        "headers": ({} if body is None else {"content-type": JSON}) | headers,
+        "secretHeaders": [header.to_json() for header in http.secret_headers or ()],
+        "body": body,
+        "expectStatus": http.expect_status,
+        "timeout": _seconds(http.timeout or "1m"),
+    }
+
+
+def _url(template: Template, scope: Object, evaluator: Evaluator) -> str:
+    text, data_at = "", []
+    for part in _parts(template):
+        if isinstance(part, str):
+            text += percent_encoded(part, safe=KEPT_IN_A_URL)
+            continue
+        slot = Slot(template.field, (part,))
+        value = Template(template.field, slot, (slot,)).render(scope, evaluator)
+        if value is None or isinstance(value, dict | list):
+            raise Fault(Reason.INVALID_INPUT, f"run.http.url: {part} gives {kind_of(value)}; give a string or a number")
+        data_at += [] if "?" in text else [text.count("/")]
+        text += percent_encoded(as_text(value), safe="")
+    # No encoding keeps these from naming another resource.
+    segments = text.partition("?")[0].split("/")
+    if (odd := next((segments[at] for at in data_at if segments[at] in ("", ".", "..")), None)) is not None:
+        raise Fault(Reason.INVALID_INPUT, f"run.http.url: the data makes the path segment {quote(odd)}; give a name")
+    return text
+
+
+def _form(fields: Any, place: str) -> str:
+    if not isinstance(fields, dict):
+        raise Fault(Reason.INVALID_INPUT, f"{place} is {kind_of(fields)}; a form needs an object")
+    listed = ((name, value if isinstance(value, list) else [value]) for name, value in fields.items())
+    pairs = [(name, as_text(value)) for name, values in listed for value in values if value is not None]
+    return urlencode(pairs, quote_via=percent_encoded)
+
+
+def _headers(rendered: Object) -> dict[str, str]:
+    headers = {name.lower(): as_text(value) for name, value in rendered.items() if value is not None}
+    for name, value in headers.items():
+        if not (value.isascii() and value.isprintable()):
+            advice = "encode it, as with base64.encode(bytes(…)), or send it in the body"
+            place = path_text("run.http.headers", [name])
+            raise Fault(Reason.INVALID_INPUT, f"{place} would hold a line break or other than ASCII; {advice}")
+    return headers
+
+
+def _body(value: Any, media_type: str) -> str:
+    if media_type == FORM:
+        return _form(value, "run.http.body")
+    return encode(value) if media_type == JSON else as_text(value)

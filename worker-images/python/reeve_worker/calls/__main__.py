@@ -1,0 +1,14 @@
+"""python3 -m reeve_worker.calls llm|http FILE: makes the call that the operator has written to FILE."""
+
+import importlib
+import json
+import sys
+
+from reeve_worker.runner import execute
+
+if len(sys.argv) != 3 or sys.argv[1] not in ("llm", "http"):
+    sys.exit(__doc__)
+program = importlib.import_module(f"reeve_worker.calls.{sys.argv[1]}")
+with open(sys.argv[2], encoding="utf-8") as file:
+    call = json.load(file)
+sys.exit(execute(lambda: lambda _, task: program.run(call, task), ""))

@@ -1,0 +1,107 @@
+"""A JSON Schema in the form that a model server takes. The operator checks the answer against the whole one."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any
+
+Schema = dict[str, Any]
+
+WRAPPER = "value"
+DEFINITIONS = ("$defs", "definitions")
+SHAPE = {"type", "properties", "required", "additionalProperties", "items", "enum", "const", "anyOf", "description"}
+# What OpenAI's strict mode takes beside those.
+BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minItems", "maxItems", "title"}
+
+
+def needs_wrapping(schema: Schema) -> bool:
+    """OpenAI takes only a plain object at the top."""
+    is_object = schema.get("type", "object" if "properties" in schema else None) == "object"
+    return not is_object or not schema.keys().isdisjoint(("anyOf", "oneOf", "allOf", "enum", "not", "$ref"))
+
+
+def wrapped(schema: Schema) -> Schema:
+    inner = {key: value for key, value in schema.items() if key not in (*DEFINITIONS, "$schema")}
+    definitions = {key: schema[key] for key in DEFINITIONS if key in schema}
+    outer = {"type": "object", "properties": {WRAPPER: inner}, "required": [WRAPPER], **definitions}
+
+    def moved(part: Schema) -> Schema:
+        target = part.get("$ref", "")
+        if not (target == "#" or target.startswith("#/")) or target[2:].partition("/")[0] in DEFINITIONS:
+            return part
+        return part | {"$ref": f"#/properties/{WRAPPER}{target[1:]}"}
+
+    return _each(outer, moved)
+
+
+def _each(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
+    def part(value: Any) -> Any:
+        return _each(value, change) if isinstance(value, dict) else value
+
+    changed = dict(schema)
+    for key, value in schema.items():
+        if key in ("properties", *DEFINITIONS):
+            changed[key] = {name: part(one) for name, one in value.items()}
+        elif key in ("anyOf", "oneOf", "allOf"):
+            changed[key] = [part(one) for one in value]
+        elif key in ("items", "additionalProperties"):
+            changed[key] = part(value)
+    return change(changed)
+
+
+def _parts(schema: Schema) -> Iterator[Schema]:
+    found: list[Schema] = []
+
+    def note(part: Schema) -> Schema:
+        found.append(part)
+        return part
+
+    _each(schema, note)
+    return iter(found)
+
+
+def closed(schema: Schema) -> Schema:
+    """With no fields but those listed, in the order of `required`: Kubernetes has sorted them by name."""
+
+    def close(part: Schema) -> Schema:
+        properties, required = part.get("properties"), part.get("required", ())
+        if properties is None:
+            return part
+        ordered = {name: properties.get(name, {}) for name in (*required, *properties)}
+        return {"type": "object", "additionalProperties": False} | part | {"properties": ordered}
+
+    return _each(schema, close)
+
+
+def _is_definite(part: Schema) -> bool:
+    """Whether a grammar can be built for it: it is neither any value, nor any object, nor any list."""
+    types = [part["type"]] if isinstance(part.get("type"), str) else part.get("type", [])
+    if "object" in types and (part.get("additionalProperties") is not False or "properties" not in part):
+        return False
+    members = [*part.get("properties", {}).values(), *part.get("anyOf", ())]
+    members += [part.get("items")] if "array" in types else []
+    literals = [*part.get("enum", ()), part.get("const")]
+    is_plain = all(isinstance(one, dict) for one in members) and not any(isinstance(x, dict | list) for x in literals)
+    return is_plain and "$ref" not in part and bool(types or part.keys() & {"enum", "const", "anyOf"})
+
+
+def is_strict(schema: Schema) -> bool:
+    """Whether OpenAI can promise it. Otherwise it is sent as a hint, which the other servers enforce all the same."""
+    return all(
+        _is_definite(part)
+        and part.keys() <= SHAPE | BOUNDS
+        and ("type" in part or "anyOf" in part)
+        and set(part.get("required", ())) == set(part.get("properties", ()))
+        for part in _parts(schema)
+    )
+
+
+def for_anthropic(schema: Schema) -> Schema | None:
+    """It refuses bounds, so they move into descriptions. None if the schema can only be told in the prompt."""
+
+    def reduce(part: Schema) -> Schema:
+        kept = {key: value for key, value in part.items() if key in SHAPE}
+        if rest := {key: value for key, value in part.items() if key not in SHAPE}:
+            kept["description"] = f"{part.get('description', '')} {json.dumps(rest, ensure_ascii=False)}".strip()
+        return kept
+
+    return _each(schema, reduce) if all(map(_is_definite, _parts(schema))) else None

@@ -1,0 +1,156 @@
+"""One HTTP exchange: bounded in size and time, following no redirect, and with secrets kept out of what it tells."""
+
+import email.utils
+import http.client
+import json
+import math
+import os
+import signal
+import socket
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from reeve_worker.errors import AttemptFailed
+
+# A NetworkPolicy drops packets without a word, so only a time-out shows it.
+CONNECT_SECONDS = 10.0
+NETWORK_ADVICE = "check the address, and that the Worker's access.networks lets it through, DNS included"
+
+
+class Unreachable(AttemptFailed):
+    """No connection was made, so nothing was sent."""
+
+
+class Overdue(BaseException):
+    """Not an Exception, which the libraries in between would catch."""
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+    @property
+    def retry_after(self) -> float | None:
+        for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+            with suppress(KeyError, ValueError):
+                if math.isfinite(seconds := float(self.headers[name]) * unit):
+                    return max(seconds, 0)
+        date = email.utils.parsedate_tz(self.headers.get("retry-after"))
+        return max(email.utils.mktime_tz(date) - time.time(), 0) if date else None
+
+
+class _Connecting(http.client.HTTPConnection):
+    """Tells a failure to connect from one after the request was sent."""
+
+    def connect(self) -> None:
+        try:
+            super().connect()
+        except OSError as error:
+            cause = "its name is not known" if isinstance(error, socket.gaierror) else str(error)
+            raise Unreachable(f"cannot reach {self.host}:{self.port} ({cause}); {NETWORK_ADVICE}") from None
+        self.sock.settimeout(None)
+
+
+class _ConnectingSecurely(_Connecting, http.client.HTTPSConnection):
+    pass
+
+
+class _Handler(urllib.request.AbstractHTTPHandler):
+    http_request = https_request = urllib.request.AbstractHTTPHandler.do_request_
+
+    def http_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:
+        return self.do_open(_Connecting, request)
+
+    def https_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:
+        return self.do_open(_ConnectingSecurely, request)
+
+
+@dataclass
+class Transport:
+    url: str
+    seconds: float
+    most_bytes: int
+    _secrets: list[str] = field(default_factory=list, repr=False)
+    _began: float = field(default_factory=time.monotonic)
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).netloc
+
+    @property
+    def seconds_left(self) -> float:
+        return self._began + self.seconds - time.monotonic()
+
+    def secret(self, variable: str) -> str:
+        """A Secret made from a file often ends in a newline."""
+        value = os.environ.get(variable, "").strip()
+        if not (value.isascii() and value.isprintable()):
+            raise AttemptFailed(f"${variable} holds a line break or other than ASCII; mend the Secret", permanent=True)
+        if value:
+            escaped = json.dumps(value)[1:-1]
+            self._secrets += [value, quote(value, safe=""), escaped, escaped.replace("/", "\\/")]
+        return value
+
+    def hidden(self, value: Any, shortest: int = 8) -> Any:
+        """Servers quote what they were sent. A short stand-in for a key, like `none`, is left in results."""
+        if isinstance(value, dict):
+            return {self.hidden(key): self.hidden(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.hidden(item) for item in value]
+        for secret in self._secrets if isinstance(value, str) else ():
+            value = value.replace(secret, "[redacted]") if len(secret) >= shortest else value
+        return value
+
+    def excerpt(self, text: str | bytes) -> str:
+        whole = " ".join(self.hidden(text if isinstance(text, str) else text.decode(errors="replace"), 1).split())
+        return whole if len(whole) <= 400 else whole[:399] + "…"
+
+    def send(self, method: str, headers: Mapping[str, str], body: bytes | None) -> Response:
+        # Only these two handlers: no redirects, and no scheme but HTTP.
+        opener = urllib.request.OpenerDirector()
+        for handler in (urllib.request.ProxyHandler(), _Handler()):
+            opener.add_handler(handler)
+        tracing = {"traceparent": os.environ["TRACEPARENT"]} if "TRACEPARENT" in os.environ else {}
+        request = urllib.request.Request(self.url, body, {"user-agent": "reeve", **tracing, **headers}, method=method)
+        try:
+            with _within(self.seconds_left), opener.open(request, timeout=CONNECT_SECONDS) as response:
+                return self._read(response)
+        except Overdue:
+            raise AttemptFailed(f"{self.host} did not answer in full within {self.seconds:g} s", "TimedOut") from None
+        except (OSError, http.client.HTTPException) as error:
+            cause = self.excerpt(repr(error.reason if isinstance(error, urllib.error.URLError) else error))
+            raise AttemptFailed(f"the connection to {self.host} broke: {cause}", "OutcomeUnknown") from None
+
+    def _read(self, response: http.client.HTTPResponse) -> Response:
+        body = response.read(self.most_bytes + 1)
+        if len(body) > self.most_bytes and response.status < 300:
+            limit = f"{self.most_bytes // 1024} KiB"
+            raise AttemptFailed(f"{self.host} answered with more than {limit}; ask for less", "TooLarge")
+        if response.length and len(body) <= self.most_bytes:
+            raise http.client.IncompleteRead(b"", response.length)
+        names = dict.fromkeys(name.lower() for name in response.headers)
+        return Response(response.status, {name: ", ".join(response.headers.get_all(name, [])) for name in names}, body)
+
+
+@contextmanager
+def _within(seconds: float) -> Iterator[None]:
+    """A socket's time-out is for each read, so a server that drips could hold it for ever."""
+
+    def expire(*_: object) -> None:
+        raise Overdue
+
+    earlier = signal.signal(signal.SIGALRM, expire)
+    signal.setitimer(signal.ITIMER_REAL, max(seconds, 0.001))
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, earlier)
