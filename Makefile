@@ -3,7 +3,7 @@ BIN := .venv/bin
 VENV := .venv/.installed
 IN_CLUSTER := eval "$$(hack/cluster.sh env)" &&
 
-.PHONY: help demo demo-llm test unit lint format cluster-test bench chaos simulate up down env crds lock
+.PHONY: help demo demo-llm test unit lint format cluster-test bench chaos simulate up down env generate lock
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-13s %s\n", $$1, $$2}' Makefile
@@ -32,6 +32,7 @@ format: $(VENV) ## Format the code and apply ruff's safe fixes
 	@$(BIN)/ruff format --quiet
 
 cluster-test: up ## Run the tests that need the cluster
+	@hack/cluster.sh tools
 	@echo "==> Cluster tests"
 	@$(IN_CLUSTER) python -m pytest -q -n 4 tests/cluster
 	@echo "==> Cluster tests that stop the operator or the API server"
@@ -56,12 +57,13 @@ down: ## Remove the local cluster
 env: ## Print the exports for kubectl and reeve: eval "$(make -s env)"
 	@hack/cluster.sh env
 
-crds: $(VENV) ## Generate crds/ from the models
-	@$(BIN)/python -m hack.write_crds
+generate: $(VENV) ## Write crds/ and docs/reference.md from the models
+	@$(BIN)/python -m hack.generate
 
 lock: ## Pin the dependencies of pyproject.toml in hack/locks (needs uv)
-	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o hack/locks/runtime.txt
-	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra dev \
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra traces \
+	  -o hack/locks/runtime.txt
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --all-extras \
 	  -c hack/locks/runtime.txt -o hack/locks/dev.txt
 
 $(VENV): hack/locks/dev.txt pyproject.toml

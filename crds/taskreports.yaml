@@ -1,4 +1,4 @@
-# Generated from operator/reeve/api by `make crds`. Do not edit.
+# Generated from operator/reeve/api by `make generate`. Do not edit.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

@@ -1,4 +1,4 @@
-# Generated from operator/reeve/api by `make crds`. Do not edit.
+# Generated from operator/reeve/api by `make generate`. Do not edit.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -666,6 +666,12 @@ spec:
                 - workers
                 - maxRounds
                 type: object
+              template:
+                description: A WorkflowTemplate to run as a child Workflow, whose output is the result. Not for a standalone
+                  Task.
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                type: string
               input:
                 description: What the worker is handed; default {}. Expressions in it are not evaluated.
                 nullable: true
@@ -684,9 +690,10 @@ spec:
                 type: boolean
             type: object
             x-kubernetes-validations:
-            - message: set exactly one of worker, run and supervise, or approval alone
-              rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) ==
-                1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && has(dyn(self).approval))'
+            - message: set exactly one of worker, run, supervise and template, or approval alone
+              rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) +
+                (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
+                || has(dyn(self).template)) && has(dyn(self).approval))'
             - message: startTimeout applies only with worker or run
               rule: '!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)'
             - message: retry applies only with worker or run
@@ -707,6 +714,8 @@ spec:
               rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
             - message: approval does not apply with supervise; remove one
               rule: '!(has(dyn(self).approval) && has(dyn(self).supervise))'
+            - message: approval does not apply with template; remove one
+              rule: '!(has(dyn(self).approval) && has(dyn(self).template))'
             - message: 'worker cannot be changed: only suspend and cancel can; create a new Task'
               rule: has(dyn(self).worker) == has(dyn(oldSelf).worker) && (!has(dyn(self).worker) || dyn(self).worker == dyn(oldSelf).worker)
             - message: 'run cannot be changed: only suspend and cancel can; create a new Task'
@@ -743,6 +752,9 @@ spec:
             - message: 'supervise cannot be changed: only suspend and cancel can; create a new Task'
               rule: has(dyn(self).supervise) == has(dyn(oldSelf).supervise) && (!has(dyn(self).supervise) || dyn(self).supervise
                 == dyn(oldSelf).supervise)
+            - message: 'template cannot be changed: only suspend and cancel can; create a new Task'
+              rule: has(dyn(self).template) == has(dyn(oldSelf).template) && (!has(dyn(self).template) || dyn(self).template
+                == dyn(oldSelf).template)
             - message: 'input cannot be changed: only suspend and cancel can; create a new Task'
               rule: has(dyn(self).input) == has(dyn(oldSelf).input) && (!has(dyn(self).input) || dyn(self).input == dyn(oldSelf).input)
             - message: 'checkpoint cannot be changed: only suspend and cancel can; create a new Task'
@@ -849,6 +861,7 @@ spec:
                 - Backoff
                 - Validate
                 - Supervise
+                - Delegate
                 - Escalate
                 - Drain
                 - Done
@@ -1170,6 +1183,9 @@ spec:
                 required:
                 - lastRound
                 type: object
+              workflow:
+                description: For a template step, its child Workflow.
+                type: string
               helpers:
                 description: 'The Tasks that it has made: validators, notifiers, planners and calls.'
                 properties:

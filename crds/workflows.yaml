@@ -1,4 +1,4 @@
-# Generated from operator/reeve/api by `make crds`. Do not edit.
+# Generated from operator/reeve/api by `make generate`. Do not edit.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -668,6 +668,12 @@ spec:
                       - workers
                       - maxRounds
                       type: object
+                    template:
+                      description: A WorkflowTemplate to run as a child Workflow, whose output is the result. Not for a standalone
+                        Task.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
                     name:
                       description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
                       maxLength: 63
@@ -1099,11 +1105,11 @@ spec:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of worker, run, route, aggregate and supervise, or approval alone
+                  - message: set exactly one of worker, run, route, aggregate, supervise and template, or approval alone
                     rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route) ? 1 : 0)
-                      + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
-                      || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise))
-                      && has(dyn(self).approval))'
+                      + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
+                      ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate)
+                      || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))'
                   - message: startTimeout applies only with worker or run
                     rule: '!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)'
                   - message: retry applies only with worker or run
@@ -1124,12 +1130,15 @@ spec:
                     rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
                   - message: approval does not apply with supervise; remove one
                     rule: '!(has(dyn(self).approval) && has(dyn(self).supervise))'
+                  - message: approval does not apply with template; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).template))'
                   - message: approval does not apply with route; remove one
                     rule: '!(has(dyn(self).approval) && has(dyn(self).route))'
                   - message: approval does not apply with aggregate; remove one
                     rule: '!(has(dyn(self).approval) && has(dyn(self).aggregate))'
-                  - message: forEach applies only with worker, run or supervise
-                    rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
+                  - message: forEach applies only with worker, run, supervise or template
+                    rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
+                      || has(dyn(self).template)'
                   - message: parallelism applies only with forEach
                     rule: '!has(dyn(self).parallelism) || has(dyn(self).forEach)'
                   - message: compensate applies only with worker or run
@@ -1776,6 +1785,12 @@ spec:
                       - workers
                       - maxRounds
                       type: object
+                    template:
+                      description: A WorkflowTemplate to run as a child Workflow, whose output is the result. Not for a standalone
+                        Task.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
                     name:
                       description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
                       maxLength: 63
@@ -2207,11 +2222,11 @@ spec:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of worker, run, route, aggregate and supervise, or approval alone
+                  - message: set exactly one of worker, run, route, aggregate, supervise and template, or approval alone
                     rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route) ? 1 : 0)
-                      + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
-                      || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise))
-                      && has(dyn(self).approval))'
+                      + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
+                      ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate)
+                      || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))'
                   - message: startTimeout applies only with worker or run
                     rule: '!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)'
                   - message: retry applies only with worker or run
@@ -2232,12 +2247,15 @@ spec:
                     rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
                   - message: approval does not apply with supervise; remove one
                     rule: '!(has(dyn(self).approval) && has(dyn(self).supervise))'
+                  - message: approval does not apply with template; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).template))'
                   - message: approval does not apply with route; remove one
                     rule: '!(has(dyn(self).approval) && has(dyn(self).route))'
                   - message: approval does not apply with aggregate; remove one
                     rule: '!(has(dyn(self).approval) && has(dyn(self).aggregate))'
-                  - message: forEach applies only with worker, run or supervise
-                    rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
+                  - message: forEach applies only with worker, run, supervise or template
+                    rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
+                      || has(dyn(self).template)'
                   - message: parallelism applies only with forEach
                     rule: '!has(dyn(self).parallelism) || has(dyn(self).forEach)'
                   - message: compensate applies only with worker or run
@@ -2304,6 +2322,12 @@ spec:
                     - message: write a duration like 90s, 1h30m or 7d
                       rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
                 type: object
+              template:
+                description: A WorkflowTemplate to run, in place of `steps`. The top-level keys of `input` replace those of
+                  its input.
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                type: string
               suspend:
                 description: Holds back new attempts; running ones finish.
                 type: boolean
@@ -2314,9 +2338,22 @@ spec:
                 description: A counter. Raise it to run again what has not succeeded, or to accept a refused edit.
                 minimum: 0
                 type: integer
-            required:
-            - steps
+              undo:
+                description: A counter that only a parent Workflow sets, to have its child compensate steps that succeeded.
+                minimum: 0
+                type: integer
             type: object
+            x-kubernetes-validations:
+            - message: set exactly one of steps and template
+              rule: '(has(dyn(self).steps) ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1'
+            - message: inputSchema does not apply with template; remove one
+              rule: '!(has(dyn(self).inputSchema) && has(dyn(self).template))'
+            - message: output does not apply with template; remove one
+              rule: '!(has(dyn(self).output) && has(dyn(self).template))'
+            - message: outputSchema does not apply with template; remove one
+              rule: '!(has(dyn(self).outputSchema) && has(dyn(self).template))'
+            - message: finally does not apply with template; remove one
+              rule: '!(has(dyn(self).finally) && has(dyn(self).template))'
           status:
             description: How far it is. Each step's detail is in its Tasks.
             properties:
@@ -2649,6 +2686,32 @@ spec:
                 type: integer
               acceptedGeneration:
                 description: The last generation that was valid and not refused.
+                type: integer
+              template:
+                description: What it runs, if it has spec.template. Editing the template does not change a Workflow that has
+                  started.
+                properties:
+                  name:
+                    description: The WorkflowTemplate's name.
+                    type: string
+                  spec:
+                    description: Its spec when the Workflow started, or was last resumed.
+                    type: object
+                    x-kubernetes-map-type: atomic
+                    x-kubernetes-preserve-unknown-fields: true
+                required:
+                - name
+                - spec
+                type: object
+              undoable:
+                description: 'On a child that has ended: true while it has steps that compensating its parent would have to
+                  undo.'
+                type: boolean
+              undone:
+                description: The highest spec.undo acted on.
+                type: integer
+              endings:
+                description: How often it has ended.
                 type: integer
               closedAt:
                 description: When retention.tasks removed its Tasks. From then on, edits do nothing.

@@ -2,6 +2,7 @@
 # The local cluster: kind where a Docker engine answers, otherwise a native one (Linux, root).
 #
 #   cluster.sh up | down             start it unless it runs | remove it
+#   cluster.sh tools                 install what the tests check Reeve with: Prometheus, Helm, kustomize, Lua
 #   cluster.sh env                   print the exports for kubectl and reeve
 #   cluster.sh build NAME FOLDER     build FOLDER/Dockerfile, load it as NAME and print its id
 #   cluster.sh enter COMMAND…        run a command on the node
@@ -14,13 +15,14 @@ ROOT=$(cd "$(dirname "$0")/.." && pwd)
 CLUSTER_HOME=${REEVE_CLUSTER_HOME:-/var/tmp/reeve-$(id -u)}
 STATE=$CLUSTER_HOME/cluster
 TOOLS=$CLUSTER_HOME/tools
+CHECKS=$CLUSTER_HOME/test-tools
 export PATH=$TOOLS/bin:$PATH:/usr/sbin:/sbin KUBECONFIG=$STATE/kubeconfig
 
 say() { echo "==> $*" >&2; }
 fail() { printf '%s\n' "$@" >&2; exit 1; }
 
-install_from_conda_forge() {
-  say "Installing from conda-forge into $TOOLS: $*"
+install_from_conda_forge() { # FOLDER SPEC…
+  say "Installing from conda-forge into $1: ${*:2}"
   "$ROOT/.venv/bin/python" "$ROOT/hack/cluster/conda_install.py" "$CLUSTER_HOME" "$@"
 }
 
@@ -50,12 +52,16 @@ case ${1:-} in
   env)
     # The tools folder also holds libraries' programs; the project's own come first.
     # shellcheck disable=SC2016
-    printf 'export KUBECONFIG=%q PATH=%q:%q:"$PATH"\n' "$KUBECONFIG" "$ROOT/.venv/bin" "$TOOLS/bin"
+    printf 'export KUBECONFIG=%q PATH=%q:%q:%q:"$PATH"\n' "$KUBECONFIG" "$ROOT/.venv/bin" "$TOOLS/bin" "$CHECKS/bin"
+    exit ;;
+  tools)
+    claim_home
+    [ -x "$CHECKS/bin/promtool" ] || install_from_conda_forge "$CHECKS" prometheus kubernetes-helm kustomize lua
     exit ;;
   up) claim_home ;;
   down) [ -d "$STATE" ] || exit 0 ;;
   build | enter | restart-api-server) [ -d "$STATE" ] || fail "There is no local cluster: run 'make up'." ;;
-  *) sed -n '2,10s/^# \{0,1\}//p' "$0" >&2; exit 2 ;;
+  *) sed -n '2,11s/^# \{0,1\}//p' "$0" >&2; exit 2 ;;
 esac
 
 DRIVER=$(choose_driver)

@@ -18,12 +18,14 @@ metadata:
 spec:
   replicas: 2 # one works, one stands by
   selector:
-    matchLabels: {app.kubernetes.io/name: reeve}
+    matchLabels: {app.kubernetes.io/name: reeve, app.kubernetes.io/instance: reeve}
   template:
     metadata:
-      labels: {app.kubernetes.io/name: reeve}
+      labels: {app.kubernetes.io/name: reeve, app.kubernetes.io/instance: reeve}
       annotations:
         reeve.dev/python-image: reeve-python:0.1.0
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "8080"
     spec:
       serviceAccountName: reeve
       enableServiceLinks: false
@@ -38,7 +40,7 @@ spec:
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
         labelSelector:
-          matchLabels: {app.kubernetes.io/name: reeve}
+          matchLabels: {app.kubernetes.io/name: reeve, app.kubernetes.io/instance: reeve}
       containers:
       - name: operator
         image: reeve-operator:0.1.0
@@ -51,14 +53,14 @@ spec:
           valueFrom:
             fieldRef: {fieldPath: "metadata.annotations['reeve.dev/python-image']"}
         ports:
-        - {name: health, containerPort: 8080}
+        - {name: http, containerPort: 8080}
         startupProbe:
-          httpGet: {path: /healthz, port: health}
+          httpGet: {path: /healthz, port: http}
           periodSeconds: 1
           timeoutSeconds: 5
           failureThreshold: 120
         livenessProbe:
-          httpGet: {path: /healthz, port: health}
+          httpGet: {path: /healthz, port: http}
           periodSeconds: 10
           timeoutSeconds: 10
         resources:

@@ -7,7 +7,7 @@ metadata:
 rules:
 # To follow runs. Inputs and outputs are part of these objects.
 - apiGroups: [reeve.dev]
-  resources: [workflows, tasks, workers, taskreports, approvals, idempotencyrecords]
+  resources: [workflows, workflowtemplates, tasks, workers, taskreports, approvals, idempotencyrecords]
   verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -18,17 +18,17 @@ metadata:
 rules:
 # To see which Workers are on offer, and to follow runs.
 - apiGroups: [reeve.dev]
-  resources: [workflows, tasks, workers, taskreports, approvals, idempotencyrecords]
+  resources: [workflows, workflowtemplates, tasks, workers, taskreports, approvals, idempotencyrecords]
   verbs: [get, list, watch]
 # No privilege can be written in these kinds.
-- {apiGroups: [reeve.dev], resources: [workflows, tasks], verbs: [create, update, patch, delete, deletecollection]}
+- {apiGroups: [reeve.dev], resources: [workflows, workflowtemplates, tasks], verbs: [create, update, patch, delete, deletecollection]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: reeve-reviewer}
 rules:
 # To see what waits for a decision.
-- {apiGroups: [reeve.dev], resources: [workflows, tasks, workers, approvals], verbs: [get, list, watch]}
+- {apiGroups: [reeve.dev], resources: [workflows, workflowtemplates, tasks, workers, approvals], verbs: [get, list, watch]}
 # To decide. A decision cannot be changed or withdrawn.
 - {apiGroups: [reeve.dev], resources: [approvals], verbs: [create]}
 ---

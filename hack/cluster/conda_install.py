@@ -1,4 +1,4 @@
-"""Install conda-forge packages into HOME/tools, with no conda client: conda_install.py HOME SPEC..."""
+"""Install conda-forge packages with no conda client: conda_install.py HOME FOLDER SPEC..."""
 
 import asyncio
 import sys
@@ -7,12 +7,12 @@ from pathlib import Path
 import rattler
 
 
-async def install(home: Path, specs: list[str]) -> None:
+async def install(home: Path, folder: Path, specs: list[str]) -> None:
     gateway = rattler.Gateway(cache_dir=home / "downloads" / "index")
     machine = rattler.VirtualPackage.detect()
     records = await rattler.solve(["conda-forge"], specs, gateway=gateway, virtual_packages=machine)
-    await rattler.install(records, home / "tools", cache_dir=home / "downloads", show_progress=sys.stderr.isatty())
+    await rattler.install(records, folder, cache_dir=home / "downloads", show_progress=sys.stderr.isatty())
 
 
 if __name__ == "__main__":
-    asyncio.run(install(Path(sys.argv[1]), sys.argv[2:]))
+    asyncio.run(install(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))

@@ -3,7 +3,7 @@
 NAME=reeve
 
 up() {
-  [ -x "$TOOLS/bin/kind" ] || install_from_conda_forge kubernetes-kind=0.30 kubernetes-client=1.34
+  [ -x "$TOOLS/bin/kind" ] || install_from_conda_forge "$TOOLS" kubernetes-kind=0.30 kubernetes-client=1.34
   [ -f "$STATE/ready" ] && kubectl get --raw /readyz >/dev/null 2>&1 && return
   down
   new_state

@@ -25,7 +25,7 @@ install_programs() {
     DEBIAN_FRONTEND=noninteractive apt-get install -yqq --no-install-recommends "${missing[@]}" >/dev/null
   fi
   [ -x "$TOOLS/bin/kubelet" ] && [ -x "$TOOLS/bin/coredns" ] ||
-    install_from_conda_forge kubernetes-server=1.34 kubernetes-node=1.34 kubernetes-client=1.34 etcd coredns
+    install_from_conda_forge "$TOOLS" kubernetes-server=1.34 kubernetes-node=1.34 kubernetes-client=1.34 etcd coredns
 }
 
 wait_for() {

@@ -2,10 +2,10 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {name: reeve-operator, namespace: default}
 rules:
-# Reads Workflows; deletes one for retention.workflow.
-- {apiGroups: [reeve.dev], resources: [workflows], verbs: [get, list, watch, delete]}
-# Reads the programs that Tasks call.
-- {apiGroups: [reeve.dev], resources: [workers], verbs: [get, list, watch]}
+# Reads Workflows; makes, controls and deletes those of template steps and schedules; deletes one for retention.workflow.
+- {apiGroups: [reeve.dev], resources: [workflows], verbs: [get, list, watch, create, patch, delete]}
+# Reads the programs that Tasks call, and the templates that Workflows run.
+- {apiGroups: [reeve.dev], resources: [workers, workflowtemplates], verbs: [get, list, watch]}
 # Makes a Workflow's Tasks, and their helpers; patches them to suspend, cancel or supersede them; deletes them for retention.tasks.
 - {apiGroups: [reeve.dev], resources: [tasks], verbs: [get, list, watch, create, patch, delete]}
 # Counts people's decisions. It cannot write one.
@@ -13,7 +13,7 @@ rules:
 # Locks an idempotency key, stores its result, and removes it when it expires.
 - {apiGroups: [reeve.dev], resources: [idempotencyrecords], verbs: [get, list, watch, create, update, delete]}
 # Status is its only memory.
-- {apiGroups: [reeve.dev], resources: [workflows/status, tasks/status, workers/status], verbs: [update]}
+- {apiGroups: [reeve.dev], resources: [workflows/status, tasks/status, workers/status, workflowtemplates/status], verbs: [update]}
 # One Job an attempt; patches one to release it; deletes one that never started, or that fills a quota.
 - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch, delete]}
 # Reads results; patches activeDeadlineSeconds, the one way to stop a worker and keep its logs.

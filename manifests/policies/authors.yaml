@@ -1,5 +1,5 @@
-# A Workflow's Tasks are the operator's: forging or changing one would forge a step. The garbage collector, namespace
-# deletion and cluster admins pass by their wildcard rights, which cover `workflowtasks`, a name found only in RBAC.
+# A Workflow's Tasks and children are the operator's: forging or changing one would forge a step. The garbage collector,
+# namespace deletion and admins pass by their wildcard rights, which cover `workflowtasks`, a name found only in RBAC.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {name: reeve-tasks}
@@ -7,20 +7,22 @@ spec:
   failurePolicy: Fail
   matchConstraints:
     resourceRules:
-    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [tasks]}
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [tasks, workflows]}
   matchConditions:
   - name: anyone-else
     expression: request.userInfo.username != 'system:serviceaccount:reeve-system:reeve'
   variables:
   - name: reserved
     expression: |-
-      [dyn(object), dyn(oldObject)].exists(task, task != null && (
-        task.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion.startsWith('reeve.dev/')) ||
-        ['labels', 'annotations'].exists(marks,
-          task.metadata[?marks].orValue({}).exists(key, key.startsWith('reeve.dev/')))))
+      [dyn(object), dyn(oldObject)].exists(it, it != null && (request.resource.resource == 'workflows'
+        ? ['reeve.dev/workflow-uid', 'reeve.dev/parent-uid', 'reeve.dev/root-uid'].exists(key,
+            key in it.metadata.?labels.orValue({}))
+        : it.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion.startsWith('reeve.dev/')) ||
+          ['labels', 'annotations'].exists(marks,
+            it.metadata[?marks].orValue({}).exists(key, key.startsWith('reeve.dev/')))))
   validations:
-  - message: only the operator makes or changes a Workflow's Tasks; edit the Workflow, or for a Task of your own leave
-      out reeve.dev/ labels, annotations and owners
+  - message: only the operator makes or changes a Workflow's Tasks and children; edit that Workflow, or for one of your
+      own leave out reeve.dev/ labels, annotations and owners
     reason: Forbidden
     expression: |-
       !variables.reserved || (request.operation != 'CREATE' && authorizer.group('reeve.dev').resource('workflowtasks')
@@ -39,7 +41,7 @@ spec:
   failurePolicy: Ignore
   matchConstraints:
     resourceRules:
-    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [workflows, tasks, workers]}
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [workflows, workflowtemplates, tasks, workers]}
   matchConditions:
   - name: anyone-else
     expression: request.userInfo.username != 'system:serviceaccount:reeve-system:reeve'

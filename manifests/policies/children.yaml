@@ -103,7 +103,7 @@ spec:
   matchConstraints:
     resourceRules:
     - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [tasks]}
-    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [DELETE], resources: [workflows]}
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [workflows]}
     - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [UPDATE], resources: [taskreports/status]}
     - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], resources: [events]}
     - {apiGroups: [coordination.k8s.io], apiVersions: ["*"], operations: [CREATE], resources: [leases]}
@@ -114,21 +114,33 @@ spec:
   - name: it
     expression: "dyn(request.operation == 'CREATE' ? object : oldObject)"
   - {name: resource, expression: request.resource.resource}
+  - name: owners
+    expression: |-
+      variables.it.metadata.?ownerReferences.orValue([]).map(owner, owner.apiVersion.startsWith('reeve.dev/'), owner.kind)
   validations:
   - message: the operator makes, changes and deletes only the Tasks of a Workflow or of another Task
     reason: Forbidden
     expression: |-
-      variables.resource != 'tasks' || variables.it.metadata.?ownerReferences.orValue([]).exists(owner,
-        owner.kind in ['Workflow', 'Task'] && owner.apiVersion.startsWith('reeve.dev/'))
-  - message: a Task keeps its labels, owner and finalizers
+      variables.resource != 'tasks' || variables.owners.exists(kind, kind in ['Workflow', 'Task'])
+  - message: a Task or Workflow keeps its labels, owner and finalizers
     reason: Forbidden
     expression: |-
-      variables.resource != 'tasks' || request.operation != 'UPDATE' ||
+      !(variables.resource in ['tasks', 'workflows']) || request.operation != 'UPDATE' ||
       ['labels', 'ownerReferences', 'finalizers'].all(key, dyn(object).metadata[?key] == variables.it.metadata[?key])
-  - message: the operator deletes a Workflow only if it has retention.workflow
+  - message: the operator makes and changes only the Workflows of template steps and schedules, and deletes another
+      only if it has retention.workflow
     reason: Forbidden
     expression: |-
-      variables.resource != 'workflows' || variables.it.spec.?retention.?workflow.hasValue()
+      variables.resource != 'workflows' ||
+      (has(variables.it.spec.template) && variables.owners.exists(kind, kind in ['Workflow', 'WorkflowTemplate'])) ||
+      (request.operation == 'DELETE' && (variables.it.spec.?retention.?workflow.hasValue() ||
+        variables.it.?status.?template.?spec.?retention.?workflow.hasValue()))
+  - message: of a Workflow, the operator changes only the controls
+    reason: Forbidden
+    expression: |-
+      variables.resource != 'workflows' || request.operation != 'UPDATE' ||
+      [dyn(object).spec, variables.it.spec].all(spec, spec.all(key,
+        key in ['suspend', 'cancel', 'resumes', 'undo'] || dyn(object).spec[?key] == variables.it.spec[?key]))
   - message: only a worker writes its report
     reason: Forbidden
     expression: |-

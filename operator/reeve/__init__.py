@@ -1,1 +1,3 @@
 """Reeve: a Kubernetes operator for the controller-worker pattern."""
+
+VERSION = "0.1.0"

@@ -17,13 +17,12 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from reeve.api.grants import Grant, Grantable
-from reeve.api.kinds import Kind
+from reeve.api.kinds import KINDS, Kind
 from reeve.install import enable
 from tests.support import invariants
 from tests.support.manifests import ROOT, binding, plain
 
 PATIENCE_SECONDS = 180
-KINDS = {kind.title: kind for kind in Kind}
 OPERATOR_USER = "system:serviceaccount:reeve-system:reeve"
 OPERATOR = ("--namespace", "reeve-system")
 

@@ -33,6 +33,14 @@ def workflow(*steps, name="flow", **spec):
     return manifest("Workflow", name, {"steps": list(steps), **spec})
 
 
+def template(name, *steps, **spec):
+    return workflow(*steps, name=name, **spec) | {"kind": "WorkflowTemplate"}
+
+
+def templated(template, name="flow", **spec):
+    return manifest("Workflow", name, {"template": template, **spec})
+
+
 def task(script=None, name="job", **spec):
     return manifest("Task", name, ({"run": run(script)} if script else {}) | spec)
 

@@ -11,7 +11,7 @@ from reeve.api import names
 from reeve.api.kinds import Kind
 from reeve.controller.cache import PARSERS
 from reeve.controller.cluster import ApiError
-from tests.support.manifests import answering, phases, run, step, worker, workflow
+from tests.support.manifests import answering, phases, run, step, template, worker, workflow
 from tests.support.operator import Crash
 from tests.support.world import World
 
@@ -35,6 +35,12 @@ WORKERS = (
     answering("critic", {"verdict": "Revise", "reasons": ["again"]}, {"verdict": "Allow"}),
     answering(
         "planner", {"calls": [{"worker": name, "input": {}} for name in ("gated", "spare", "once")]}, {"done": 1}
+    ),
+    template(
+        "child",
+        step("first", "sleep 1", input={"n": "<% input.n %>"}, compensate={"run": run("sleep 1")}),
+        step("second", "fail-on 1", input="<% steps.first.output %>"),
+        output="<% steps.second.output %>",
     ),
 )
 
@@ -60,14 +66,16 @@ def random_step(rng, name, earlier):
             {"run": run("drafts"), "validate": {"worker": "critic", "approval": PEOPLE, "maxRevisions": 1}},
             {"worker": "keyed", "idempotencyKey": "k<% input.salt %>", "input": {"salt": "<% input.salt %>"}},
             {"supervise": {"planner": "planner", "workers": ["gated", "spare"], "maxRounds": 3}},
+            {"template": "child"},
             {"route": {"rules": [{"label": "even", "when": "<% input.salt % 2 == 0 %>"}], "default": "odd"}},
             {"aggregate": {"from": read or earlier[:1]}} if earlier else {"approval": PEOPLE},
         ],
-        weights=[4, 3, 1, 1, 1, 2, 1, 1, 1, 1, 2, 1, 1, 1],
+        weights=[4, 3, 1, 1, 1, 2, 1, 1, 1, 1, 2, 1, 2, 1, 1],
     )[0]
     runs = "run" in program or "worker" in program
     listed = sometimes(
-        0.3 * (runs or "supervise" in program), forEach=[rng.randint(0, 3) for _ in range(rng.randint(0, 3))]
+        0.3 * (runs or "supervise" in program or "template" in program),
+        forEach=[rng.randint(0, 3) for _ in range(rng.randint(0, 3))],
     )
     return step(
         name,
@@ -255,6 +263,8 @@ class Simulation:
 
     def _delete_pod(self):
         grace = self.rng.choice([0, 30])
+        if alive := [run.pod for run in self.world.node.running if run.pod in self.world.api.objects[Kind.POD]]:
+            return self.world.api.delete(Kind.POD, self.rng.choice(alive), grace=grace)
         return self._strike(Kind.POD, lambda name: self.world.api.delete(Kind.POD, name, grace=grace))
 
     def _delete_job(self):

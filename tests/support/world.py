@@ -1,34 +1,27 @@
-"""The in-memory cluster with the operator in it, on a clock of its own."""
+"""The in-memory cluster, with short ways for a test to act on it and look at it."""
 
 from datetime import timedelta
 
 from reeve.api import names
 from reeve.api.fields import earliest
-from reeve.api.kinds import Kind
-from tests.support.api_server import KINDS, ApiServer
+from reeve.api.kinds import KINDS, Kind
+from reeve.expressions.operations import InProcess
+from reeve.simulator import world
+from tests.support.api_server import ApiServer
 from tests.support.invariants import has_finished
 from tests.support.manifests import manifest
 from tests.support.node import Node
-from tests.support.operator import Crash, Operator, Wire
+from tests.support.operator import Crash, Wire
 
 
-class World:
+class World(world.World):
     def __init__(self):
-        self.api = ApiServer()
-        self.node, self.wire, self.notices = Node(self.api), Wire(self.api), []
-        self.operator = None
-        # Called whenever the cluster moves, to decide on what waits.
-        self.people = lambda world: None
-        self.start_operator()
+        api = ApiServer()
+        super().__init__(Node(api), Wire(api), InProcess())
 
-    def start_operator(self):
-        self.stop_operator()
-        self.operator = Operator(self.api, self.wire, self.notices)
-
-    def stop_operator(self):
-        if self.operator:
-            self.operator.end()
-        self.operator = None
+    @property
+    def notices(self):
+        return [(change.subject.metadata.name, notice) for change in self.changes for notice in change.notices]
 
     def apply(self, *bodies):
         for body in bodies:
@@ -49,11 +42,6 @@ class World:
 
     def delete_task(self, step):
         self.api.delete(Kind.TASK, self.tasks(step)[-1]["metadata"]["name"])
-
-    @property
-    def waiting(self):
-        """The Tasks with an open request."""
-        return [task for task in self.tasks() if "review" in task.get("status", {})]
 
     def review(self):
         self.run_until(lambda: self.waiting)
@@ -79,11 +67,10 @@ class World:
         return self.status
 
     def run_until(self, done):
-        deadline = self.api.now + timedelta(days=1)
-        while self.settle(done) and not done():
-            upcoming = self.next_event()
-            assert upcoming and upcoming < deadline, f"stuck: {self.status}"  # noqa: PT018
-            self.api.now = upcoming
+        try:
+            super().run_until(done)
+        except world.Stuck as stuck:
+            raise AssertionError(f"stuck: {stuck} {self.status}") from None
 
     def run_until_running(self, count=1):
         self.run_until(lambda: len(self.node.running) >= count)
@@ -95,44 +82,8 @@ class World:
         while self.settle() and self.api.now < end:
             self.api.now = earliest([self.next_event(), end])
 
-    def next_event(self):
-        upcoming = earliest([self.node.next_event(), *(self.operator.due.values() if self.operator else ())])
-        return upcoming and max(upcoming, self.api.now)
-
-    def settle(self, done=lambda: False):
-        """Lets all happen that takes no time."""
-        for _ in range(10_000):
-            before = self.api.version
-            self._drain_operator()
-            if done():
-                return True
-            self.tick_cluster()
-            if self.api.version == before:
-                return True
-        raise AssertionError("the operator never comes to rest")
-
-    def tick_cluster(self):
-        self.api.collect_garbage()
-        self.node.tick()
-        self.people(self)
-
     def step_operator(self, key):
         try:
             self.operator.step(key)
         except Crash:
             self.start_operator()
-
-    def _drain_operator(self):
-        for _ in range(1_000_000):
-            if self.operator is None:
-                return
-            for kind in self.operator.undelivered():
-                while self.api.events[kind]:
-                    self.operator.deliver(kind)
-            operator, keys = self.operator, self.operator.runnable()
-            if not keys:
-                return
-            for key in keys:
-                if self.operator is operator:
-                    self.step_operator(key)
-        raise AssertionError("the operator never comes to rest")

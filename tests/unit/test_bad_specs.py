@@ -32,7 +32,10 @@ def bad(**fields):
         (bad(outputSchema={"pattern": "(?=a)"}), "outputSchema: not a valid JSON Schema at pattern"),
         (bad(timeout="0s"), "timeout is zero"),
         (bad(timeout="5 minutes"), 'timeout: "5 minutes" is not valid: write a duration like 90s'),
-        (bad(worker="w"), "set exactly one of worker, run, route, aggregate and supervise, or approval alone"),
+        (
+            bad(worker="w"),
+            "set exactly one of worker, run, route, aggregate, supervise and template, or approval alone",
+        ),
         (bad(parallelism=2), "parallelism applies only with forEach"),
         (bad(retries=2), "retries: unknown field"),
         (bad(compensate={"worker": "w", "input": "<% outptu %>"}), "compensate: input: <% outptu %>"),

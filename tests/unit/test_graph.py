@@ -163,7 +163,7 @@ def test_all_items_run_the_worker_that_the_step_started_with(world):
     world.run_until_running()
     world.api.apply(worker("w", "say 2"))
     world.finish()
-    assert [run.words["say"] for run in world.node.runs] == ["1", "1", "1"]
+    assert [run.script.rpartition("say ")[2] for run in world.node.runs] == ["1", "1", "1"]
 
 
 def test_a_plain_step_takes_ten_writes_and_rest_takes_none(world):

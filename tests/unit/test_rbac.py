@@ -16,7 +16,7 @@ from reeve.engine.decision import Notice
 from reeve.install import shipped
 from reeve.sandbox.settings import SandboxSettings
 from tests.support.local_server import against
-from tests.support.manifests import run, step, worker, workflow
+from tests.support.manifests import run, step, template, worker, workflow
 from tests.support.world import World
 
 # RBAC lets the operator hand a worker only a right that it holds itself. A policy refuses its own use of it.
@@ -50,6 +50,9 @@ def calls_of_the_reconciler():
     world.finish()
     keyed = step("keyed", "sleep 1", idempotencyKey="k", idempotencyTTL="1s")
     world.finish(workflow(keyed, name="keyed"))
+    world.finish(
+        template("child", step("a", "sleep 9")), workflow(step("a", template="child"), name="parent", timeout="5s")
+    )
     world.node.down = True
     world.finish(workflow(steps[2], name="other", timeout="1m", retention={"tasks": "0s", "workflow": "1s"}))
     world.wait(5)

@@ -3,20 +3,20 @@
 import re
 
 import pytest
-import yaml
+import typer
 
-from hack.write_crds import FOLDER, files
+from hack.generate import files
+from reeve import VERSION
 from reeve.api.crds import DEFINITIONS, crd
 from reeve.api.status import Reason
-from reeve.api.task import Task
-from reeve.api.worker import Worker
-from reeve.api.workflow import Workflow
-from reeve.engine.program import check_call, check_worker
-from reeve.engine.workflow.graph import compile_graph
+from reeve.cli.main import app
 from reeve.expressions.operations import InProcess
-from tests.support.manifests import ROOT, load
+from reeve.lint.linter import lint
+from reeve.lint.reading import read
+from tests.support.api_server import NOON
+from tests.support.manifests import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def fields(schema, path):
@@ -25,8 +25,9 @@ def fields(schema, path):
         yield from fields(field.get("items", field), f"{path}.{name}")
 
 
-def test_crds_are_not_stale():
-    assert {path.name: path.read_text(encoding="utf-8") for path in FOLDER.iterdir()} == files(), "run make crds"
+def test_what_is_generated_is_not_stale():
+    stored = (*ROOT.glob("crds/*"), ROOT / "docs/reference.md")
+    assert {path: path.read_text(encoding="utf-8") for path in stored} == files(), "run make generate"
 
 
 @pytest.mark.parametrize("definition", DEFINITIONS, ids=lambda definition: definition.kind.title)
@@ -36,19 +37,26 @@ def test_every_field_is_described_and_no_spec_has_a_default(definition):
     assert {path for path, field in found.items() if "default" in field} <= {".status", ".status.observedGeneration"}
 
 
-def test_every_manifest_in_the_docs_and_examples_is_valid():
-    blocks = [block for page in PAGES for block in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)]
-    documents = [body for block in blocks for body in yaml.safe_load_all(block)]
-    documents += [body for path in ROOT.glob("examples/**/*.yaml") for body in load(path)]
-    ours = [body for body in documents if isinstance(body, dict) and body.get("apiVersion") == "reeve.dev/v1alpha1"]
-    assert len(ours) > 5
-    for body in ours:
-        parsed = {one.kind.title: one.model for one in DEFINITIONS}[body["kind"]].parse(body)
-        assert parsed.problem is None
-        if isinstance(parsed, Workflow):
-            compile_graph(parsed, InProcess())
-        elif isinstance(parsed, Worker | Task):
-            (check_worker if isinstance(parsed, Worker) else check_call)(parsed.spec, InProcess())
+@pytest.mark.parametrize("path", [*PAGES, *sorted(ROOT.glob("examples/**/*.yaml"))], ids=lambda path: path.name)
+def test_every_manifest_in_the_docs_and_examples_passes_lint(path):
+    text = path.read_text()
+    if path.suffix == ".md":
+        text = "---\n".join(re.findall(r"```yaml\n(.*?)```", text, re.DOTALL))
+    findings, sound = lint(read(path.name, text.encode()), NOON, InProcess())
+    assert (findings, len(sound)) == ([], text.count("apiVersion: reeve.dev/"))
+
+
+def test_the_version_is_the_same_everywhere():
+    files = ("pyproject.toml", "worker-images/python/pyproject.toml", "manifests/operator.yaml", "hack/deploy.sh")
+    found = [
+        re.findall(r'(?:^version = "|reeve-\w+:)([0-9.]+)', (ROOT / name).read_text(), re.MULTILINE) for name in files
+    ]
+    assert [set(versions) for versions in found] == [{VERSION}] * len(files)
+
+
+def test_every_command_is_in_the_docs():
+    pages = "".join(page.read_text() for page in PAGES)
+    assert [name for name in typer.main.get_command(app).commands if f"reeve {name}" not in pages] == []
 
 
 def test_every_reason_is_in_the_docs():

@@ -82,7 +82,7 @@ def test_a_longer_list_changes_neither_the_worker_nor_the_failed_optional_items(
 
     world.finish(worker("w", "fail-on 1"), over(1, 2))
     world.finish(worker("w", "say 0"), over(1, 2, 3))
-    assert [(one.input["n"], list(one.words)) for one in world.node.runs] == [(n, ["fail-on"]) for n in (1, 2, 3)]
+    assert [(one.input["n"], one.script.split()[0]) for one in world.node.runs] == [(n, "fail-on") for n in (1, 2, 3)]
 
 
 @pytest.mark.parametrize("retention", ["tasks", "workflow"])

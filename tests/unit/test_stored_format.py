@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from reeve.api.kinds import Kind
-from tests.support.api_server import KINDS
+from reeve.api.kinds import KINDS, Kind
 from tests.support.manifests import ROOT
 
 

@@ -17,7 +17,7 @@ def supervised(*plans, task_fields=None, **fields):
 
 
 def briefings(world):
-    return [one.input for one in world.node.runs if "answers" in one.words]
+    return [one.input for one in world.node.runs if "answers" in one.script]
 
 
 def test_the_planner_proposes_and_the_controller_disposes(world):

@@ -36,7 +36,7 @@ def test_each_kind_of_gate_can_send_an_output_back_with_feedback(world):
     world.decide("Revise", comment="friendlier")
     world.decide()
     assert world.finish()["output"] == {"revision": 3}
-    drafts = [one for one in world.node.runs if "drafts" in one.words]
+    drafts = [one for one in world.node.runs if "drafts" in one.script]
     assert [(one.about["feedback"], one.about["previousOutput"], one.about["checkpoint"]) for one in drafts] == [
         ([], None, None),
         (["not 0"], {"revision": 0}, None),

@@ -10,7 +10,13 @@ from pydantic.alias_generators import to_camel
 from reeve.api.data import Object
 
 # Where a field's own name would be taken in Python, or camelCase would spell it wrong.
-WIRE_NAMES = {"validation": "validate", "checks": "rules", "idempotency_ttl": "idempotencyTTL", "base_url": "baseURL"}
+WIRE_NAMES = {
+    "validation": "validate",
+    "checks": "rules",
+    "idempotency_ttl": "idempotencyTTL",
+    "base_url": "baseURL",
+    "finally_": "finally",
+}
 
 
 def wire_name(field: str) -> str:
@@ -94,6 +100,7 @@ class Model(BaseModel):
         validate_by_name=True,
         serialize_by_alias=True,
         frozen=True,
+        defer_build=True,  # a command uses few of the models
         use_attribute_docstrings=True,
     )
 

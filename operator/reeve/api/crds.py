@@ -11,6 +11,7 @@ from reeve.api.kinds import Kind
 from reeve.api.report import TaskReport
 from reeve.api.resource import Resource
 from reeve.api.task import Task
+from reeve.api.template import WorkflowTemplate
 from reeve.api.worker import Worker
 from reeve.api.workflow import Workflow
 
@@ -23,6 +24,7 @@ PHASE = _column("Phase", ".status.phase")
 REASON = _column("Reason", ".status.reason")
 AGE = _column("Age", ".metadata.creationTimestamp", "date")
 MESSAGE = _column("Message", ".status.message", wide=True)
+READY = _column("Ready", '.status.conditions[?(@.type=="Ready")].status')
 ATTEMPTS = _column("Attempts", ".status.usage.attempts", "integer")
 
 
@@ -61,13 +63,16 @@ DEFINITIONS = (
         Worker,
         "rworker",
         (
-            _column("Ready", '.status.conditions[?(@.type=="Ready")].status'),
+            READY,
             _column("Image", ".spec.run.image"),
             REASON,
             AGE,
             _column("Description", ".spec.description", wide=True),
             MESSAGE,
         ),
+    ),
+    Definition(
+        Kind.TEMPLATE, WorkflowTemplate, "rtemplate", (READY, _column("Next", ".status.nextAt"), REASON, AGE, MESSAGE)
     ),
     Definition(
         Kind.REPORT,
@@ -125,14 +130,14 @@ def crd(definition: Definition) -> Object:
                     "storage": True,
                     **({"subresources": {"status": {}}} if "status" in definition.model.model_fields else {}),
                     "additionalPrinterColumns": list(definition.columns),
-                    "schema": {"openAPIV3Schema": _root_schema(definition)},
+                    "schema": {"openAPIV3Schema": root_schema(definition)},
                 }
             ],
         },
     }
 
 
-def _root_schema(definition: Definition) -> Object:
+def root_schema(definition: Definition) -> Object:
     generated = definition.model.model_json_schema()
     schema: Object = _structural(generated, generated.get("$defs", {}))
     if (status := schema["properties"].get("status")) is None:

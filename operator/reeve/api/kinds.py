@@ -9,9 +9,11 @@ class Kind(Enum):
     WORKFLOW = (GROUP, VERSION, "workflows", "Workflow")
     TASK = (GROUP, VERSION, "tasks", "Task")
     WORKER = (GROUP, VERSION, "workers", "Worker")
+    TEMPLATE = (GROUP, VERSION, "workflowtemplates", "WorkflowTemplate")
     REPORT = (GROUP, VERSION, "taskreports", "TaskReport")
     APPROVAL = (GROUP, VERSION, "approvals", "Approval")
     KEY = (GROUP, VERSION, "idempotencyrecords", "IdempotencyRecord")
+    DEPLOYMENT = ("apps", "v1", "deployments", "Deployment")
     JOB = ("batch", "v1", "jobs", "Job")
     POD = ("", "v1", "pods", "Pod")
     ACCOUNT = ("", "v1", "serviceaccounts", "ServiceAccount")
@@ -43,3 +45,6 @@ class Kind(Enum):
 
     def header(self) -> dict[str, str]:
         return {"apiVersion": self.api_version, "kind": self.title}
+
+
+KINDS = {kind.title: kind for kind in Kind}

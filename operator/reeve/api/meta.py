@@ -7,7 +7,7 @@ from datetime import datetime
 
 from reeve.api.data import Object
 from reeve.api.kinds import Kind
-from reeve.api.names import GROUP, PARENT_UID, WORKFLOW_UID
+from reeve.api.names import GROUP, PARENT_UID, ROOT_UID, WORKFLOW_UID
 
 
 def parse_time(text: str | None) -> datetime | None:
@@ -29,13 +29,14 @@ class Meta:
     created_at: datetime | None = None
     deleting: bool = False
     owner_uid: str | None = None
+    owner_name: str = ""
     labels: Mapping[str, str] = field(default_factory=dict)
     annotations: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def parse(cls, body: Object) -> "Meta":
         meta = body["metadata"]
-        owners = [owner["uid"] for owner in meta.get("ownerReferences") or () if owner.get("controller")]
+        owners = [owner for owner in meta.get("ownerReferences") or () if owner.get("controller")]
         return cls(
             name=meta["name"],
             namespace=meta.get("namespace", ""),
@@ -44,14 +45,17 @@ class Meta:
             generation=meta.get("generation", 1),
             created_at=parse_time(meta.get("creationTimestamp")),
             deleting="deletionTimestamp" in meta,
-            owner_uid=owners[0] if owners else None,
+            owner_uid=owners[0]["uid"] if owners else None,
+            owner_name=owners[0].get("name", "") if owners else "",
             labels=_ours(meta.get("labels")),
-            annotations=_ours(meta.get("annotations")) if body.get("kind") == Kind.TASK.title else {},
+            annotations=_ours(meta.get("annotations"))
+            if body.get("kind") in (Kind.TASK.title, Kind.WORKFLOW.title)
+            else {},
         )
 
     @property
     def workflow_uid(self) -> str | None:
-        """Of the Workflow that a Task belongs to. Admission lets only the operator make such a Task."""
+        """Of the Workflow that made this Task or Workflow. Admission lets only the operator make such a one."""
         return self.owner_uid if self.owner_uid == self.labels.get(WORKFLOW_UID) else None
 
     @property
@@ -62,6 +66,11 @@ class Meta:
     @property
     def maker_uid(self) -> str | None:
         return self.workflow_uid or self.parent_task_uid
+
+    @property
+    def root_uid(self) -> str:
+        """Of the Workflow or standalone Task at the top."""
+        return self.labels.get(ROOT_UID, self.maker_uid) if self.maker_uid else self.uid
 
     def number(self, annotation: str) -> int:
         text = self.annotations.get(annotation, "")

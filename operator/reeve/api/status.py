@@ -39,6 +39,7 @@ class Reason(StrEnum):
     INVALID_INPUT = "InvalidInput"
     EXPRESSION_ERROR = "ExpressionError"
     WORKER_NOT_FOUND = "WorkerNotFound"
+    TEMPLATE_NOT_FOUND = "TemplateNotFound"
     ACCESS_DENIED = "AccessDenied"
     CANNOT_START = "CannotStart"
     WORKER_FAILED = "WorkerFailed"
@@ -81,7 +82,13 @@ class Reason(StrEnum):
 
 
 # What keeps work from starting, and is worth a warning while it does.
-OBSTACLES = (Reason.WORKER_NOT_FOUND, Reason.ACCESS_DENIED, Reason.CANNOT_START, Reason.QUOTA_EXCEEDED)
+OBSTACLES = (
+    Reason.WORKER_NOT_FOUND,
+    Reason.TEMPLATE_NOT_FOUND,
+    Reason.ACCESS_DENIED,
+    Reason.CANNOT_START,
+    Reason.QUOTA_EXCEEDED,
+)
 
 
 class Condition(Model):

@@ -64,6 +64,8 @@ class Work(Call):
     """How long they do. Default 24h."""
     supervise: Supervise | None = None
     """A bounded loop in which a planner proposes calls, and each runs as a Task of its own."""
+    template: ObjectName | None = None
+    """A WorkflowTemplate to run as a child Workflow, whose output is the result. Not for a standalone Task."""
 
 
 PROGRAM_FIELDS = ("start_timeout", "retry", "fallback", "output_schema", "validation", "idempotency_key")
@@ -72,6 +74,7 @@ WORK_RULES: tuple[Rule, ...] = (
     *(only_with(field, "worker", "run", "supervise") for field in ("timeout", "escalate")),
     only_with("idempotency_ttl", "idempotency_key"),
     not_with("approval", "supervise"),
+    not_with("approval", "template"),
 )
 
 
@@ -88,7 +91,7 @@ class TaskSpec(Work):
     """Stops the running attempt and ends the Task."""
 
     rules = (
-        one_of_or_alone("worker", "run", "supervise", alone="approval"),
+        one_of_or_alone("worker", "run", "supervise", "template", alone="approval"),
         *WORK_RULES,
         *(
             immutable(field, "cannot be changed: only suspend and cancel can; create a new Task")

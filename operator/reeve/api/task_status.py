@@ -23,6 +23,7 @@ class Stage(StrEnum):
     BACKOFF = "Backoff"
     VALIDATE = "Validate"
     SUPERVISE = "Supervise"
+    DELEGATE = "Delegate"
     ESCALATE = "Escalate"
     DRAIN = "Drain"
     DONE = "Done"
@@ -121,6 +122,10 @@ class Review(Model):
     """The Worker that is handed this request."""
     expires_at: Time
     """When it counts as rejected."""
+
+    @property
+    def reviewers(self) -> str:
+        return ", ".join((*(self.users or ()), *(f"group {group}" for group in self.groups or ())))
 
 
 class Ruling(Model):
@@ -236,7 +241,13 @@ class TaskStatus(RunStatus):
     """Its use of its idempotency key."""
     supervision: Supervision | None = None
     """Where a supervisor is."""
+    workflow: str | None = None
+    """For a template step, its child Workflow."""
     helpers: Helpers | None = None
     """The Tasks that it has made: validators, notifiers, planners and calls."""
     decisions: tuple[Ruling, ...] | None = None
     """The last 50 verdicts, approvals, fallbacks, escalations, refused calls and budget stops, oldest first."""
+
+    @property
+    def own_usage(self) -> Usage:
+        return self.usage - self.helpers.usage if self.helpers else self.usage

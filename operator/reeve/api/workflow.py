@@ -1,6 +1,6 @@
 """Workflow: a graph of steps, as its author writes it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -8,7 +8,7 @@ from reeve.api import limits
 from reeve.api.base import Spec, exactly_one, not_with, one_of_or_alone, only_with
 from reeve.api.budget import Budget
 from reeve.api.data import Payload
-from reeve.api.fields import Duration, Schema, StepName, StepReference
+from reeve.api.fields import Duration, ObjectName, Schema, StepName, StepReference
 from reeve.api.patterns import Aggregate, Route
 from reeve.api.resource import Resource
 from reeve.api.task import WORK_RULES, Call, Work
@@ -52,29 +52,28 @@ class Step(Work):
     """Merges other steps' outputs, with no pod. Gives {result, missing, conflicts}."""
 
     rules = (
-        one_of_or_alone("worker", "run", "route", "aggregate", "supervise", alone="approval"),
+        one_of_or_alone("worker", "run", "route", "aggregate", "supervise", "template", alone="approval"),
         *WORK_RULES,
         not_with("approval", "route"),
         not_with("approval", "aggregate"),
-        only_with("for_each", "worker", "run", "supervise"),
+        only_with("for_each", "worker", "run", "supervise", "template"),
         only_with("parallelism", "for_each"),
         only_with("compensate", "worker", "run"),
     )
 
 
-def _distinct(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+def distinct(entries: tuple[Any, ...]) -> tuple[Any, ...]:
     seen = set()
-    for step in steps:
-        if step.name in seen:
-            raise ValueError(f"two steps are named {quote(step.name)}; rename one")
-        seen.add(step.name)
-    return steps
+    for entry in entries:
+        if entry.name in seen:
+            raise ValueError(f"two {type(entry).__name__.lower()}s are named {quote(entry.name)}; rename one")
+        seen.add(entry.name)
+    return entries
 
 
-STEP_LIST = Field(
-    max_length=limits.STEPS, json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]}
-)
-Steps = Annotated[tuple[Step, ...], STEP_LIST, AfterValidator(_distinct)]
+BY_NAME = Field(json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]})
+Steps = Annotated[tuple[Step, ...], Field(max_length=limits.STEPS), BY_NAME, AfterValidator(distinct)]
+MainSteps = Annotated[tuple[Step, ...], Field(min_length=1, max_length=limits.STEPS), BY_NAME, AfterValidator(distinct)]
 
 
 class Retention(Spec):
@@ -84,8 +83,10 @@ class Retention(Spec):
     """After this, delete the Workflow. A GitOps tool would create and run it again: use `tasks` there."""
 
 
-class WorkflowSpec(Spec):
-    steps: Annotated[tuple[Step, ...], Field(min_length=1), STEP_LIST, AfterValidator(_distinct)]
+class Blueprint(Spec):
+    """What a Workflow and a WorkflowTemplate have in common."""
+
+    steps: MainSteps | None = None
     """The steps, in any order: each runs once those that it depends on have ended."""
     input: Payload | None = None
     """Data that expressions reach as `input`; default {}. Expressions in it are not evaluated."""
@@ -95,7 +96,7 @@ class WorkflowSpec(Spec):
     """The result, built with expressions once the steps have succeeded."""
     output_schema: Schema | None = None
     """JSON Schema for the result."""
-    finally_: Annotated[Steps | None, Field(alias="finally")] = None
+    finally_: Steps | None = None
     """Steps that run last, on every ending. Their expressions also see workflow.phase."""
     timeout: Duration | None = None
     """For all the steps together. Compensation and `finally` come after it."""
@@ -105,12 +106,24 @@ class WorkflowSpec(Spec):
     """Once it is spent no new attempt starts, but for compensation and `finally`."""
     retention: Retention | None = None
     """When to clean up after the end. By default nothing is removed."""
+
+
+class WorkflowSpec(Blueprint):
+    template: ObjectName | None = None
+    """A WorkflowTemplate to run, in place of `steps`. The top-level keys of `input` replace those of its input."""
     suspend: bool | None = None
     """Holds back new attempts; running ones finish."""
     cancel: bool | None = None
     """Stops running steps, then compensates and runs `finally`."""
     resumes: Annotated[int, Field(ge=0)] | None = None
     """A counter. Raise it to run again what has not succeeded, or to accept a refused edit."""
+    undo: Annotated[int, Field(ge=0)] | None = None
+    """A counter that only a parent Workflow sets, to have its child compensate steps that succeeded."""
+
+    rules = (
+        exactly_one("steps", "template"),
+        *(not_with(field, "template") for field in ("input_schema", "output", "output_schema", "finally_")),
+    )
 
 
 class Workflow(Resource):
@@ -122,3 +135,8 @@ class Workflow(Resource):
     """How far it is. Each step's detail is in its Tasks."""
 
     controls = ("cancel",)
+
+    @property
+    def is_at_rest(self) -> bool:
+        """It has ended, and the operator has seen its last edit."""
+        return self.status.phase.ended and self.status.observed_generation == self.metadata.generation

@@ -1,7 +1,7 @@
 """A Workflow's status. It stays small however many items run: outputs and attempts are in the Tasks."""
 
 from reeve.api.base import Model
-from reeve.api.fields import Time
+from reeve.api.fields import Members, Time
 from reeve.api.status import Phase, RunStatus
 
 
@@ -89,6 +89,13 @@ class Ending(Result):
     """The result with compensation and `finally` counted in; present once they are done."""
 
 
+class KeptTemplate(Model):
+    name: str
+    """The WorkflowTemplate's name."""
+    spec: Members
+    """Its spec when the Workflow started, or was last resumed."""
+
+
 class WorkflowStatus(RunStatus):
     progress: str | None = None
     """Steps that have ended, of all steps."""
@@ -102,5 +109,13 @@ class WorkflowStatus(RunStatus):
     """The highest spec.resumes acted on."""
     accepted_generation: int | None = None
     """The last generation that was valid and not refused."""
+    template: KeptTemplate | None = None
+    """What it runs, if it has spec.template. Editing the template does not change a Workflow that has started."""
+    undoable: bool | None = None
+    """On a child that has ended: true while it has steps that compensating its parent would have to undo."""
+    undone: int | None = None
+    """The highest spec.undo acted on."""
+    endings: int | None = None
+    """How often it has ended."""
     closed_at: Time | None = None
     """When retention.tasks removed its Tasks. From then on, edits do nothing."""

@@ -38,7 +38,11 @@ DANGERS: dict[str, list[tuple[Sequence[str], str, Sequence[str]]]] = {
         (("impersonate",), "", ("serviceaccounts",)),
         (("bind", "escalate"), Kind.ROLE.group, ("roles", "clusterroles")),
         (WRITE, Kind.NETWORK_POLICY.group, ("networkpolicies",)),
-        (WRITE, names.GROUP, ("workers", "idempotencyrecords", "workflows/status", "tasks/status")),
+        (
+            WRITE,
+            names.GROUP,
+            ("workers", "idempotencyrecords", "workflows/status", "workflowtemplates/status", "tasks/status"),
+        ),
     ],
 }
 # What the API server adds to a policy.

@@ -9,7 +9,7 @@ from reeve.api.worker import WorkerSpec
 from reeve.audit.findings import EVERYONES_ROLES, Finding, findings, pod_labels
 from reeve.audit.inventory import Inventory
 
-WRITTEN = ("workflows", "tasks", "workers", "approvals")
+WRITTEN = ("workflows", "workflowtemplates", "tasks", "workers", "approvals")
 
 
 class Rights(Model):

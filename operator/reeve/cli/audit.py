@@ -1,6 +1,5 @@
 """reeve audit"""
 
-import json
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -8,37 +7,38 @@ import typer
 from reeve.cli.options import Context, Kubeconfig, fail
 
 if TYPE_CHECKING:
-    from reeve.controller.client import Client
+    from reeve.cli.cluster import Caller
 
 
 def audit(
     namespace: Annotated[str | None, typer.Option("--namespace", "-n", help="Default: all that are enabled.")] = None,
-    output: Annotated[Literal["table", "json"], typer.Option("--output", "-o")] = "table",
+    output: Annotated[Literal["table", "json", "yaml"], typer.Option("--output", "-o")] = "table",
     fail_on: Annotated[
         Literal["serious", "warning"], typer.Option(help="Exit with 1 on a finding that is at least this.")
     ] = "serious",
     kubeconfig: Kubeconfig = None,
     context: Context = None,
 ) -> None:
-    """Show what the operator and each Worker can reach, who may write what, and what is wrong with that."""
+    """Show who can reach and write what, and what is wrong with that."""
     from reeve.audit import report
     from reeve.audit.inventory import KINDS, Inventory
     from reeve.cli.audit_tables import show
-    from reeve.cli.cluster import ask
+    from reeve.cli.cluster import Target
+    from reeve.cli.printing import print_data
     from reeve.controller.connection import NoCluster
 
-    async def read(client: "Client") -> Inventory:
+    async def read(client: "Caller") -> Inventory:
         return Inventory({kind: [body async for body in client.list(kind, "")] for kind in KINDS})
 
     try:
-        inventory = ask(kubeconfig, context, read)
+        inventory = Target(None, kubeconfig, context).try_to_ask(read)
     except NoCluster as error:
         fail(f"an audit lists RBAC, policies and Workers in all namespaces: {error}")
     if namespace and namespace not in inventory.enabled:
         fail(f"Reeve is not enabled in namespace {namespace}; it is in: {', '.join(inventory.enabled) or 'none'}")
     result = report.audit(inventory, namespace)
-    if output == "json":
-        typer.echo(json.dumps(result.model_dump(mode="json"), indent=2))
+    if output != "table":
+        print_data(result.model_dump(mode="json"), output)
     else:
         show(result)
     raise typer.Exit(any(fail_on in ("warning", finding.severity) for finding in result.findings))

@@ -1,22 +1,76 @@
 """The commands. Each imports what is slow only when it runs, so that --help is quick."""
 
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
 import typer
 
+from reeve.cli import authoring, looking, running
 from reeve.cli.audit import audit
-from reeve.cli.enable import enable
+from reeve.cli.installing import enable, manifests
 from reeve.cli.operator_command import operator
+from reeve.cli.options import FAILED, INTERRUPTED, MISUSED, tell
 from reeve.cli.reviews import DECISIONS, deciding, reviews
+
+# kubectl takes these before the command too.
+TAKE_A_VALUE = ("-n", "--namespace", "--context", "--kubeconfig")
 
 app = typer.Typer(
     help="Run multi-step work on Kubernetes, each attempt as a least-privilege Job.",
-    no_args_is_help=True,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-app.command()(reviews)
-for decision, summary in DECISIONS.items():
-    app.command(decision.lower(), help=summary)(deciding(decision))
-for command in (enable, audit, operator):
-    app.command()(command)
+COMMANDS: tuple[Callable[..., None], ...] = (
+    *(running.run, looking.list_workflows, looking.status, looking.logs, looking.output),
+    *(running.cancel, running.suspend, running.resume, reviews, *map(deciding, DECISIONS)),
+    *(authoring.lint, authoring.simulate, authoring.graph, authoring.diff, authoring.schema),
+    *(manifests, enable, audit, operator),
+)
+for command in COMMANDS:
+    app.command(command.__name__.removesuffix("_workflows"))(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from reeve import VERSION
+
+        typer.echo(f"reeve {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _(_: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False) -> None:
+    pass
+
+
+def _command_first(words: list[str]) -> list[str]:
+    at = 0
+    while at < len(words) and (words[at].partition("=")[0] in TAKE_A_VALUE or words[at] == "-A"):
+        at += 2 if words[at] in TAKE_A_VALUE else 1
+    return [*words[at : at + 1], *words[:at], *words[at + 1 :]]
+
+
+def main() -> None:
+    words = _command_first(sys.argv[1:])
+    name = "kubectl reeve" if "kubectl-reeve" in sys.argv[0] else "reeve"
+    try:
+        code = app(words or ["--help"], prog_name=name, standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        said = error.format_message() if hasattr(error, "format_message") else str(error)
+        place = getattr(getattr(error, "ctx", None), "command_path", name)
+        tell(f"{' '.join(said.split())} See {place} --help.")
+        code = MISUSED
+    except (typer.Abort, KeyboardInterrupt):
+        code = INTERRUPTED
+    except BrokenPipeError:  # as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = FAILED
+    sys.exit(code)
+
 
 if __name__ == "__main__":
-    app(prog_name="reeve")
+    main()

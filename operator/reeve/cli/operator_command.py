@@ -1,6 +1,6 @@
 """reeve operator"""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,11 +16,14 @@ def operator(
     lease: Annotated[str, typer.Option(help="Replicas that share this Lease take turns.")] = "reeve",
     namespace_selector: Annotated[
         str, typer.Option(help="The label selector of the namespaces to serve.")
-    ] = "reeve.dev/enabled=true",
+    ] = "reeve.dev/enabled=true,!reeve.dev/shard",
     python_image: Annotated[
-        str | None, typer.Option(envvar="REEVE_PYTHON_IMAGE", help="The image behind run.python.")
+        str | None, typer.Option(envvar="REEVE_PYTHON_IMAGE", help="The image behind run.python, run.llm and run.http.")
     ] = None,
-    health_port: Annotated[int, typer.Option(min=0, max=65535, help="The port of /healthz; 0 for none.")] = 0,
+    health_port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port of /healthz and /metrics; 0 for none.")
+    ] = 0,
+    log_format: Annotated[Literal["json", "text"], typer.Option()] = "json",
 ) -> None:
     """Run the operator, in a pod or against a kubeconfig."""
     from reeve.controller import process
@@ -30,7 +33,9 @@ def operator(
     image = python_image or PYTHON_IMAGE
     try:
         code = process.run(
-            process.Options(kubeconfig, context, namespace, lease, namespace_selector, image, health_port)
+            process.Options(
+                kubeconfig, context, namespace, lease, namespace_selector, image, health_port, log_format == "json"
+            )
         )
     except NoCluster as error:
         fail(str(error), 1)

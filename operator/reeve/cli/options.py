@@ -1,19 +1,33 @@
 """What the commands share: kubectl's options, and how an error is told."""
 
-from typing import Annotated, NoReturn
+from typing import Annotated, Literal, NoReturn
 
 import typer
 
 from reeve.api.text import printable
 
+FAILED, MISUSED, CANCELLED, INTERRUPTED = 1, 2, 3, 130
+
+
+def _workflows(context: typer.Context, incomplete: str) -> list[str]:
+    from reeve.cli.cluster import Target
+
+    given = context.params.get
+    return Target(given("namespace"), given("kubeconfig"), given("context")).names_starting(incomplete)
+
+
 Kubeconfig = Annotated[str | None, typer.Option(help="Default: $KUBECONFIG, or in a pod its own account.")]
 Context = Annotated[str | None, typer.Option(help="The kubeconfig context to use.")]
+Namespace = Annotated[str | None, typer.Option("--namespace", "-n", help="Default: that of your context.")]
+Everywhere = Annotated[bool, typer.Option("--all-namespaces", "-A", help="In all namespaces.")]
+Name = Annotated[str, typer.Argument(help="The Workflow.", autocompletion=_workflows)]
+Output = Annotated[Literal["json", "yaml"] | None, typer.Option("--output", "-o", help="For scripts.")]
 
 
 def tell(message: str) -> None:
     typer.echo(f"reeve: {printable(message)}", err=True)
 
 
-def fail(message: str, code: int = 2) -> NoReturn:
+def fail(message: str, code: int = MISUSED) -> NoReturn:
     tell(message)
     raise typer.Exit(code)

@@ -1,6 +1,5 @@
 """Finds the open requests, shows them, and files a decision under the name that the API server knows the caller by."""
 
-import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -14,11 +13,12 @@ from reeve.api.meta import Meta
 from reeve.api.task import Task
 from reeve.api.task_status import Review
 from reeve.api.text import clip, printable
-from reeve.cli.cluster import ask
+from reeve.cli.cluster import Target
 from reeve.cli.options import fail
+from reeve.cli.printing import as_json, print_data
 from reeve.cli.tables import print_table
 from reeve.controller.client import Client
-from reeve.controller.connection import NoCluster, default_namespace
+from reeve.controller.connection import NoCluster
 from reeve.engine.task.context import program
 
 T = TypeVar("T")
@@ -51,16 +51,20 @@ class Request:
         return reviewers.why_not(person.name, person.groups)
 
 
-@dataclass(frozen=True)
 class Desk:
-    kubeconfig: str | None
-    context: str | None
-    user: str | None
-    groups: Sequence[str]
+    def __init__(
+        self,
+        namespace: str | None,
+        kubeconfig: str | None,
+        context: str | None,
+        user: str | None,
+        groups: Sequence[str],
+    ) -> None:
+        headers = [("Impersonate-User", user)] if user else []
+        self._target = Target(namespace, kubeconfig, context, headers + [("Impersonate-Group", one) for one in groups])
 
-    def requests(self, namespace: str | None) -> tuple[Person, list[Request]]:
-        """An empty namespace means all."""
-        place = default_namespace(self.kubeconfig, self.context) if namespace is None else namespace
+    def requests(self, *, everywhere: bool = False) -> tuple[Person, list[Request]]:
+        place = "" if everywhere else self._target.namespace
 
         async def read(client: Client) -> tuple[Person, list[Request]]:
             answer = await client.create(Kind.WHO_AM_I, Kind.WHO_AM_I.header() | {"metadata": {"namespace": ""}})
@@ -96,10 +100,8 @@ class Desk:
         self._ask(file)
 
     def _ask(self, question: Callable[[Client], Awaitable[T]]) -> T:
-        headers = [("Impersonate-User", self.user)] if self.user else []
-        headers += [("Impersonate-Group", group) for group in self.groups]
         try:
-            return ask(self.kubeconfig, self.context, question, headers=headers)
+            return self._target.try_to_ask(question)
         except (NoCluster, ValueError) as error:
             fail(str(error), 1)
 
@@ -111,7 +113,7 @@ def choose(requests: list[Request], name: str, me: Person, decision: str, expect
         fail(f"no Task or Workflow named {name} waits for a decision here; see reeve reviews", 1)
     mine = [one for one in named if not one.why_not(me, decision)]
     if not mine:
-        fail(f"{me} {named[0].why_not(me, decision)}; it waits for {_reviewers(named[0].review)}", 1)
+        fail(f"{me} {named[0].why_not(me, decision)}; it waits for {named[0].review.reviewers}", 1)
     mine = [one for one in mine if expected_id in (None, one.review.id)]
     if not mine:
         fail(f"{expected_id} is not the open request; look again with reeve reviews", 1)
@@ -122,14 +124,10 @@ def choose(requests: list[Request], name: str, me: Person, decision: str, expect
     return mine[0]
 
 
-def _reviewers(review: Review) -> str:
-    return ", ".join((*(review.users or ()), *(f"group {group}" for group in review.groups or ())))
-
-
-def show_list(requests: list[Request], *, as_json: bool) -> None:
-    if as_json:
+def show_list(requests: list[Request], form: str) -> None:
+    if form != "table":
         listed = [{"namespace": one.meta.namespace, "task": one.meta.name} | one.review.to_json() for one in requests]
-        print(json.dumps(listed, indent=2))
+        print_data(listed, form)
         return
     rows = (
         (
@@ -152,18 +150,14 @@ def show(request: Request) -> None:
     fields: dict[str, str | None] = {
         "Task": f"{request.meta.namespace}/{request.meta.name}",
         "Request": f"{review.id}: {QUESTIONS.get(review.about)}",
-        "Reviewers": f"{_reviewers(review)} ({len(review.approved_by)} of {review.quorum} approvals so far)",
+        "Reviewers": f"{review.reviewers} ({len(review.approved_by)} of {review.quorum} approvals so far)",
         "Message": review.message,
         "Worker": review.worker,
-        "Program": _json(worker.run.to_json()) if worker and review.worker is None else None,
-        "Input": _json(value_of(review.input)),
-        "Feedback": _json(review.feedback) if review.feedback else None,
-        "Output": _json(value_of(review.output)) if review.output or review.about == "Output" else None,
+        "Program": as_json(worker.run.to_json()) if worker and review.worker is None else None,
+        "Input": as_json(value_of(review.input)),
+        "Feedback": as_json(review.feedback) if review.feedback else None,
+        "Output": as_json(value_of(review.output)) if review.output or review.about == "Output" else None,
     }
     for title, text in fields.items():
         if text:
             print(f"{title + ':':<11}" + f"\n{'':<11}".join(map(printable, text.split("\n"))))
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False)

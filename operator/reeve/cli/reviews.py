@@ -6,23 +6,22 @@ from typing import Annotated, Literal
 
 import typer
 
-from reeve.cli.options import Context, Kubeconfig, fail
+from reeve.cli.options import Context, Everywhere, Kubeconfig, Namespace, fail
 
-Namespace = Annotated[str | None, typer.Option("--namespace", "-n", help="Default: that of your context.")]
 As = Annotated[str | None, typer.Option("--as", help="Act as this user, if you may.")]
 AsGroup = Annotated[list[str] | None, typer.Option("--as-group", help="With --as, a group of theirs.")]
 DECISIONS = {
     "Approve": "Approve what a Task waits on.",
     "Reject": "Reject what a Task waits on, which fails it.",
-    "Revise": "Send an output back to its producer, with your comment as feedback.",
+    "Revise": "Send an output back, with your comment as feedback.",
 }
 
 
 def reviews(
     namespace: Namespace = None,
-    everywhere: Annotated[bool, typer.Option("--all-namespaces", "-A")] = False,
+    everywhere: Everywhere = False,
     anyones: Annotated[bool, typer.Option("--all", help="Also those that wait for others.")] = False,
-    output: Annotated[Literal["table", "json"], typer.Option("--output", "-o")] = "table",
+    output: Annotated[Literal["table", "json", "yaml"], typer.Option("--output", "-o")] = "table",
     user: As = None,
     groups: AsGroup = None,
     kubeconfig: Kubeconfig = None,
@@ -31,8 +30,8 @@ def reviews(
     """List what waits for your decision."""
     from reeve.cli.review_desk import Desk, show_list
 
-    me, requests = Desk(kubeconfig, context, user, groups or []).requests("" if everywhere else namespace)
-    show_list([request for request in requests if anyones or not request.why_not(me)], as_json=output == "json")
+    me, requests = Desk(namespace, kubeconfig, context, user, groups or []).requests(everywhere=everywhere)
+    show_list([request for request in requests if anyones or not request.why_not(me)], output)
 
 
 def deciding(decision: str) -> Callable[..., None]:
@@ -53,8 +52,8 @@ def deciding(decision: str) -> Callable[..., None]:
 
         if decision == "Revise" and not comment:
             fail("say what to change with --comment: the producer gets it as feedback")
-        desk = Desk(kubeconfig, context, user, groups or [])
-        me, requests = desk.requests(namespace)
+        desk = Desk(namespace, kubeconfig, context, user, groups or [])
+        me, requests = desk.requests()
         chosen = choose(requests, name, me, decision, request)
         show(chosen)
         if sys.stdin.isatty() and not yes:
@@ -62,4 +61,5 @@ def deciding(decision: str) -> Callable[..., None]:
         desk.decide(chosen, me, decision, comment)
         typer.echo(f"{decision} recorded as {me}.")
 
+    command.__name__, command.__doc__ = decision.lower(), DECISIONS[decision]
     return command

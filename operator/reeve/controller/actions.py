@@ -6,7 +6,7 @@ from typing import Any
 
 from reeve.api import names
 from reeve.api.data import Object
-from reeve.api.kinds import Kind
+from reeve.api.kinds import KINDS, Kind
 from reeve.api.launch import Launch
 from reeve.api.meta import Meta
 from reeve.api.status import Status
@@ -43,8 +43,8 @@ class Actions:
             await self._remove_a_finished_job()
         uid, refusal = subject.metadata.uid, None
         try:
-            for task in decision.tasks:
-                await self._create(Kind.TASK, task)
+            for body in decision.creations:
+                await self._create(KINDS[body["kind"]], body)
             if decision.key_write:
                 await self._write_key(decision.key_write)
             if decision.launch:

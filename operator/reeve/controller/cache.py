@@ -18,9 +18,11 @@ from reeve.api.observed import Job, Plain, Pod
 from reeve.api.report import TaskReport
 from reeve.api.task import Task
 from reeve.api.task_status import Stage
+from reeve.api.template import WorkflowTemplate
 from reeve.api.worker import Worker
 from reeve.api.workflow import Workflow
 from reeve.engine.task.admission import claim_of
+from reeve.engine.workflow.templates import is_lacking
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,7 @@ PARSERS: dict[Kind, Callable[[Object], "Entry"]] = {
     Kind.WORKFLOW: Workflow.parse,
     Kind.TASK: Task.parse,
     Kind.WORKER: Worker.parse,
+    Kind.TEMPLATE: WorkflowTemplate.parse,
     Kind.REPORT: TaskReport.parse,
     Kind.APPROVAL: Approval.parse,
     Kind.KEY: IdempotencyRecord.parse,
@@ -46,8 +49,9 @@ ACTIVE_IN = "may still run, in this Workflow"
 ACTIVE_FOR = "may still run, for this Worker"
 HOLDING = "holds a slot of this Worker"
 WAITING = "waits for a slot of this Worker"
-ABOUT = "decides on this Task, or uses this IdempotencyRecord"
-STARTING = "has a first attempt that may wait to be recorded by this Workflow or Task"
+ABOUT = "decides on this Task, uses this IdempotencyRecord, follows this Workflow or lacks this template"
+STARTING = "has a first attempt, or a child Workflow, that may wait to be recorded by this Workflow or Task"
+REVIEWING = "waits for a person"
 RESOLVING = "looks for its Worker"
 Index = tuple[Kind, str, str]
 
@@ -60,6 +64,8 @@ class Entry(Protocol):
 def parent_uid(kind: Kind, meta: Meta) -> str | None:
     if kind is Kind.TASK:
         return meta.maker_uid
+    if kind is Kind.WORKFLOW:
+        return meta.owner_uid
     return meta.labels.get(names.TASK_UID) if kind in OF_AN_ATTEMPT else None
 
 
@@ -74,15 +80,24 @@ def _indexes(kind: Kind, entry: Entry) -> Iterator[Index]:
         yield kind, ABOUT, entry.spec.task
     if isinstance(entry, IdempotencyRecord) and entry.spec.holder:
         yield kind, OF_PARENT, entry.spec.holder.uid
-    if isinstance(entry, Task):
-        if entry.status.key and not entry.status.phase.ended:
-            yield kind, ABOUT, entry.status.key.record
-        if entry.status.stage is Stage.RUN and not entry.status.attempts[0].job_uid:
-            yield kind, STARTING, entry.metadata.maker_uid or ""
-        if entry.status.stage is Stage.RESOLVE:
-            yield kind, RESOLVING, ""
-        if claim := claim_of(entry):
-            yield kind, HOLDING if claim.holding else WAITING, names.label_value(claim.worker)
+    if isinstance(entry, Workflow) and is_lacking(entry):
+        yield kind, ABOUT, entry.spec.template or ""
+    if isinstance(entry, Task) and not entry.status.phase.ended:
+        yield from ((kind, index, value) for index, value in _task_indexes(entry))
+
+
+def _task_indexes(task: Task) -> Iterator[tuple[str, str]]:
+    status = task.status
+    if about := status.key.record if status.key else task.metadata.annotations.get(names.CHILD):
+        yield ABOUT, about
+    if (status.stage is Stage.RUN and not status.attempts[0].job_uid) or status.stage is Stage.DELEGATE:
+        yield STARTING, task.metadata.maker_uid or ""
+    if status.stage is Stage.RESOLVE:
+        yield RESOLVING, ""
+    if status.review:
+        yield REVIEWING, ""
+    if claim := claim_of(task):
+        yield HOLDING if claim.holding else WAITING, names.label_value(claim.worker)
 
 
 @dataclass(slots=True)

@@ -1,6 +1,7 @@
 """The Cluster calls over HTTP. Nothing is retried here: the work queue backs off and decides afresh."""
 
 import json
+import time
 from collections.abc import AsyncIterator
 from http import HTTPStatus
 
@@ -9,10 +10,12 @@ import aiohttp
 from reeve.api.data import Object, encode
 from reeve.api.kinds import Kind
 from reeve.api.meta import Meta
+from reeve.controller import metrics
 from reeve.controller.cluster import ApiError
 from reeve.controller.connection import Connection
 
 PAGE_SIZE = 500
+MERGE = "application/merge-patch+json"
 
 
 class Client:
@@ -21,12 +24,12 @@ class Client:
         self._timeout = aiohttp.ClientTimeout(total=timeout, sock_connect=5)
 
     async def get(self, kind: Kind, namespace: str, name: str) -> Object:
-        return await self._request("GET", kind.path(namespace, name))
+        return await self._request("GET", kind, kind.path(namespace, name))
 
     async def list(self, kind: Kind, namespace: str, *, labels: str = "", fields: str = "") -> AsyncIterator[Object]:
         query = {"labelSelector": labels, "fieldSelector": fields, "limit": str(PAGE_SIZE)}
         while True:
-            page = await self._request("GET", kind.path(namespace), query=query)
+            page = await self._request("GET", kind, kind.path(namespace), query=query)
             for item in page["items"]:
                 yield kind.header() | item
             query["continue"] = page["metadata"].get("continue")
@@ -34,49 +37,60 @@ class Client:
                 return
 
     async def create(self, kind: Kind, body: Object) -> Object:
-        return await self._request("POST", kind.path(body["metadata"]["namespace"]), body)
+        return await self._request("POST", kind, kind.path(body["metadata"]["namespace"]), body)
 
     async def replace(self, kind: Kind, body: Object) -> Object:
-        return await self._request("PUT", kind.path(body["metadata"]["namespace"], body["metadata"]["name"]), body)
+        return await self._request(
+            "PUT", kind, kind.path(body["metadata"]["namespace"], body["metadata"]["name"]), body
+        )
 
     async def replace_status(self, kind: Kind, target: Meta, status: Object) -> Object:
         metadata = {"name": target.name, "uid": target.uid, "resourceVersion": str(target.version)}
         body = {**kind.header(), "metadata": metadata, "status": status}
-        return await self._request("PUT", kind.path(target.namespace, target.name, "status"), body)
+        return await self._request("PUT", kind, kind.path(target.namespace, target.name, "status"), body)
 
     async def patch(self, kind: Kind, target: Meta, body: Object) -> Object:
         # A UID cannot be changed, so naming it makes the patch fail on a namesake.
         body = body | {"metadata": body.get("metadata", {}) | {"uid": target.uid}}
-        return await self._request("PATCH", kind.path(target.namespace, target.name), body)
+        return await self._request("PATCH", kind, kind.path(target.namespace, target.name), body, None, MERGE)
 
     async def delete(self, kind: Kind, target: Meta) -> Object:
         # A Job's default policy would leave its pod running.
         version = {"resourceVersion": str(target.version)} if kind is Kind.KEY else {}
         options = {"propagationPolicy": "Background", "preconditions": {"uid": target.uid} | version}
-        return await self._request("DELETE", kind.path(target.namespace, target.name), options)
+        return await self._request("DELETE", kind, kind.path(target.namespace, target.name), options)
 
     async def _request(
-        self, method: str, path: str, body: Object | None = None, query: dict[str, str] | None = None
+        self,
+        method: str,
+        kind: Kind,
+        path: str,
+        body: Object | None = None,
+        query: dict[str, str] | None = None,
+        content_type: str = "application/json",
     ) -> Object:
+        data, began, code = None if body is None else encode(body).encode(), time.monotonic(), 0
         try:
             async with self._connection.session.request(
                 method,
                 self._connection.server + path,
                 params={key: value for key, value in (query or {}).items() if value},
-                data=None if body is None else encode(body).encode(),
-                headers={"Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json"},
+                data=data,
+                headers={"Content-Type": content_type},
                 timeout=self._timeout,
             ) as response:
-                answer = await response.read()
+                answer, code = await response.read(), response.status
         except (aiohttp.ClientError, TimeoutError) as error:
             raise ApiError(0, "NoAnswer", f"{method} {path}: {error or type(error).__name__}") from None
+        finally:
+            metrics.count_call(method, kind, code, len(data or b""), time.monotonic() - began)
         if response.status >= HTTPStatus.MULTIPLE_CHOICES:
-            raise _error(response, answer)
+            raise refusal(response, answer)
         parsed: Object = json.loads(answer)
         return parsed
 
 
-def _error(response: aiohttp.ClientResponse, answer: bytes) -> ApiError:
+def refusal(response: aiohttp.ClientResponse, answer: bytes) -> ApiError:
     try:
         status = dict(json.loads(answer))
     except (ValueError, TypeError):  # a proxy's page

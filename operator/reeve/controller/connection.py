@@ -5,11 +5,14 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
+from pathlib import Path
 
 import aiohttp
 from kubernetes.aio import config
 from kubernetes.aio.client.configuration import Configuration
 from kubernetes.aio.client.rest import RESTClientObject
+
+OWN_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 
 
 class NoCluster(Exception):
@@ -41,6 +44,8 @@ async def _load(kubeconfig: str | None, context: str | None) -> Configuration:
 
 
 def default_namespace(kubeconfig: str | None, context: str | None) -> str:
+    if in_a_pod() and not (kubeconfig or context) and OWN_NAMESPACE.exists():
+        return OWN_NAMESPACE.read_text()
     try:
         contexts, current = config.list_kube_config_contexts(kubeconfig)
     except (config.ConfigException, OSError):

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -10,7 +11,9 @@ from reeve.api import names
 from reeve.api.data import Object
 from reeve.api.grants import GRANTS_ROLE
 from reeve.api.kinds import Kind
-from reeve.controller.cache import OF_AN_ATTEMPT, PARSERS
+from reeve.controller import metrics
+from reeve.controller.cache import OF_AN_ATTEMPT, PARSERS, REVIEWING
+from reeve.controller.changes import Change
 from reeve.controller.client import Client
 from reeve.controller.connection import Connection
 from reeve.controller.events import Events
@@ -30,6 +33,8 @@ PASSES_AT_ONCE = 8
 WATCH_STUCK_SECONDS = SILENCE_SECONDS + 90
 QUEUE_STUCK_SECONDS = 300
 
+Trace = Callable[[Change], None]
+
 
 def clock() -> datetime:
     """In milliseconds, which is what status stores."""
@@ -46,17 +51,31 @@ class Served:
 
 class Controller:
     def __init__(
-        self, connection: Connection, evaluator: Evaluator, settings: SandboxSettings, home: str, selector: str
+        self,
+        connection: Connection,
+        evaluator: Evaluator,
+        settings: SandboxSettings,
+        home: str,
+        selector: str,
+        trace: Trace | None = None,
     ) -> None:
         client = Client(connection)
-        self._connection, self._home = connection, home
+        self._connection, self._home, self._trace = connection, home, trace
         self._queue, self._events, self._group = WorkQueue(), Events(client), asyncio.TaskGroup()
-        self._reconciler = Reconciler(client, evaluator, settings, clock, self._events.add, asyncio.to_thread)
+        self._reconciler = Reconciler(client, evaluator, settings, clock, self._tell, asyncio.to_thread)
         self._namespaces = Watch(connection, Kind.NAMESPACE, None, self, labels=selector)
         self._served: dict[str, Served] = {}
         self._unconfirmed: set[str] = set()
 
     async def run(self) -> None:
+        served = self._served.items()
+        metrics.READINGS.queue_depth = self._queue.depth
+        metrics.READINGS.reviews = lambda: {
+            name: len(one.space.cache.find(Kind.TASK, REVIEWING, "")) for name, one in served
+        }
+        metrics.READINGS.failing_watches = lambda: {
+            name: sum(watch.is_failing for watch in one.watches) for name, one in served
+        }
         async with self._group as group:
             group.create_task(self._namespaces.run())
             group.create_task(self._events.run())
@@ -68,6 +87,13 @@ class Controller:
         silent = [watch.name for watch in watches if time.monotonic() - watch.heard_at > WATCH_STUCK_SECONDS]
         stuck = ["the work queue is stuck"] if self._queue.stuck_for() > QUEUE_STUCK_SECONDS else []
         return [*(f"the watch of {name} is stuck" for name in silent), *stuck]
+
+    def _tell(self, change: Change) -> None:
+        for notice in change.notices:
+            self._events.add(change.kind, change.subject.metadata, notice)
+        metrics.count(change)
+        if self._trace:
+            self._trace(change)
 
     async def _reconcile(self, key: Key) -> float | None:
         served = self._served.get(key.namespace)
@@ -100,6 +126,7 @@ class Controller:
 
     def _serve(self, name: str) -> None:
         log.info("serving namespace %s", name)
+        metrics.begin(name)
         space = Namespace(name, self._queue.add, clock)
         watches = [Watch(self._connection, kind, name, space.feed(kind), **SELECTORS.get(kind, {})) for kind in PARSERS]
         self._served[name] = Served(space, watches, [self._group.create_task(watch.run()) for watch in watches])
@@ -107,5 +134,6 @@ class Controller:
     def _leave(self, name: str) -> None:
         if served := self._served.pop(name, None):
             log.info("no longer serving namespace %s", name)
+            metrics.forget(name)
             for task in served.tasks:
                 task.cancel()

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import logging
 import time
 from datetime import UTC, datetime
@@ -17,14 +16,13 @@ from reeve.controller.cluster import ApiError, Cluster
 from reeve.engine.decision import Notice
 
 log = logging.getLogger(__name__)
-trail = logging.getLogger("reeve.trail")
 
 
-def trail_record(kind: Kind, about: Meta, decision: Object) -> Object:
-    """One line of JSON for each decision, so that a trail outlives the Workflow."""
+def log_fields(kind: Kind, about: Meta, notice: Notice) -> Object:
+    """With those of a decision, so that a trail outlives the Workflow."""
     place = {"namespace": about.namespace, kind.title.lower(): about.name, "uid": about.uid}
     within = {key.partition("/")[2]: about.labels[key] for key in (names.WORKFLOW, names.STEP) if key in about.labels}
-    return {"at": time_text(datetime.now(UTC))} | within | place | decision
+    return within | place | (notice.trail or {"reason": notice.reason})
 
 
 class Events:
@@ -33,10 +31,8 @@ class Events:
         self._waiting: asyncio.Queue[Object] = asyncio.Queue(maxsize=2000)
 
     def add(self, kind: Kind, about: Meta, notice: Notice) -> None:
-        if notice.trail:
-            trail.info(json.dumps(trail_record(kind, about, notice.trail)))
-        else:
-            log.info("%s %s/%s: %s", kind.title, about.namespace, about.name, notice.reason)
+        fields = {"fields": log_fields(kind, about, notice)}
+        log.info("%s %s/%s: %s", kind.title, about.namespace, about.name, notice.reason, extra=fields)
         now = time_text(datetime.now(UTC).replace(microsecond=0))
         name = f"{about.name[:200].rstrip('-.')}.{time.time_ns():x}"
         event = {

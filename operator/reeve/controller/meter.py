@@ -10,12 +10,7 @@ from reeve.api.task import Task
 from reeve.api.workflow import Workflow
 from reeve.controller.cache import Cache
 from reeve.engine.decision import NOTHING
-
-
-def _own(task: Task | None) -> Usage:
-    if task is None:
-        return NOTHING
-    return task.status.usage - task.status.helpers.usage if task.status.helpers else task.status.usage
+from reeve.engine.workflow.templates import budget_of
 
 
 class Meter:
@@ -36,29 +31,30 @@ class Meter:
             self._below[maker.metadata.uid] = self.below(maker.metadata.uid).at_least(usage)
 
     def count(self, old: Task | None, new: Task) -> None:
-        if (after := _own(new)) != (before := _own(old)):
+        if (after := new.status.own_usage) != (before := old.status.own_usage if old else NOTHING):
             for maker in self.makers(new):
                 self._below[maker.metadata.uid] = self.below(maker.metadata.uid) + (after - before)
 
     def forget(self, uid: str) -> None:
         self._below.pop(uid, None)
 
-    def makers(self, task: Task) -> Iterator[Task | Workflow]:
+    def makers(self, task: Task | Workflow) -> Iterator[Task | Workflow]:
         """From the one that made it upwards."""
         if parent := self._cache.by_uid(Kind.TASK, task.metadata.parent_task_uid):
             yield parent
             yield from self.makers(parent)
         elif workflow := self._cache.by_uid(Kind.WORKFLOW, task.metadata.workflow_uid):
             yield workflow
+            yield from self.makers(workflow)
 
     def budgets(self, task: Task) -> Iterator[tuple[Task | Workflow, Budget]]:
         """Those that hold for its attempts, or if it is a supervisor, for its helpers'."""
         exempt = False
         for holder in (task, *self.makers(task)):
             if isinstance(holder, Task):
-                exempt |= names.UNBUDGETED in holder.metadata.annotations
                 budget = holder.spec.supervise.budget if holder.spec.supervise else None
             else:
-                budget = None if exempt else holder.spec.budget
+                budget = None if exempt else budget_of(holder)
+            exempt |= names.UNBUDGETED in holder.metadata.annotations
             if budget:
                 yield holder, budget

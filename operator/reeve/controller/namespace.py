@@ -27,7 +27,7 @@ from reeve.engine.decision import Refusal
 from reeve.engine.task.admission import claim_of
 from reeve.engine.workflow.context import Memo
 
-RECONCILED = (Kind.WORKFLOW, Kind.TASK, Kind.WORKER, Kind.KEY)
+RECONCILED = (Kind.WORKFLOW, Kind.TASK, Kind.WORKER, Kind.TEMPLATE, Kind.KEY)
 # However often a worker reports, its Task's status is written once in this many seconds.
 REPORT_DELAY = 1.0
 
@@ -67,7 +67,7 @@ class Namespace:
     def wake(self, kind: Kind, entry: Entry | None, delay: float = 0) -> None:
         if entry and self.is_listed:
             meta = entry.metadata
-            lane = (parent_uid(kind, meta) or "") if kind is Kind.TASK else ""
+            lane = meta.root_uid if meta.maker_uid else ""
             self._enqueue(Key(self.name, kind, meta.name, lane), delay)
 
     def _listed(self, kind: Kind) -> None:
@@ -89,7 +89,9 @@ class Namespace:
         if kind is Kind.TASK:
             self._task_changed(old, new)
         elif kind is Kind.WORKFLOW:
-            self._let_tasks_start(entry.metadata.uid)
+            self._workflow_changed(entry.metadata)
+        elif kind is Kind.TEMPLATE:
+            self._wake_all(Kind.WORKFLOW, self.cache.find(Kind.WORKFLOW, ABOUT, entry.metadata.name))
         elif kind in (Kind.WORKER, Kind.ROLE):
             self._wake_all(Kind.WORKER, self.cache.all(Kind.WORKER) if kind is Kind.ROLE else ())
             self._wake_all(Kind.TASK, self.cache.find(Kind.TASK, RESOLVING, ""))
@@ -114,6 +116,13 @@ class Namespace:
         for task in self.cache.find(Kind.TASK, STARTING, maker):
             if not self.cache.find(Kind.JOB, OF_PARENT, task.metadata.uid):
                 self.wake(Kind.TASK, task)
+
+    def _workflow_changed(self, meta: Meta) -> None:
+        self._let_tasks_start(meta.uid)
+        if meta.owner_uid:
+            self._wake_all(Kind.TASK, self.cache.find(Kind.TASK, ABOUT, meta.name))
+            for kind in (Kind.WORKFLOW, Kind.TEMPLATE):
+                self.wake(kind, self.cache.by_uid(kind, meta.owner_uid))
 
     def _child_changed(self, kind: Kind, meta: Meta) -> None:
         if task := self.cache.by_uid(Kind.TASK, parent_uid(kind, meta)):

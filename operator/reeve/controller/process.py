@@ -8,11 +8,13 @@ import secrets
 import signal
 import socket
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from reeve.controller import logs, metrics
 from reeve.controller.client import Client
 from reeve.controller.connection import Connection, connect, in_a_pod
-from reeve.controller.controller import Controller
+from reeve.controller.controller import Controller, Trace
 from reeve.controller.health import serve_health
 from reeve.controller.lease import Lease, LeaseLost
 from reeve.expressions.isolated import Isolated
@@ -34,11 +36,12 @@ class Options:
     namespace_selector: str
     python_image: str
     health_port: int
+    json_logs: bool
 
 
 class Process:
-    def __init__(self, options: Options, connection: Connection) -> None:
-        self._options, self._connection = options, connection
+    def __init__(self, options: Options, connection: Connection, trace: Trace | None) -> None:
+        self._options, self._connection, self._trace = options, connection, trace
         self._identity = socket.gethostname() if in_a_pod() else f"{socket.gethostname()}-{secrets.token_hex(4)}"
         self._lease = Lease(Client(connection, LEASE_CALL_SECONDS), options.namespace, options.lease, self._identity)
         self._controller: Controller | None = None
@@ -63,12 +66,15 @@ class Process:
     async def _lead(self) -> str:
         options = self._options
         log.info("standing by for the Lease %s/%s as %s", options.namespace, options.lease, self._identity)
+        metrics.LEADER.labels(options.lease).set(0)
+        ipv6 = ":" in os.environ.get("KUBERNETES_SERVICE_HOST", "")
+        settings = SandboxSettings(options.python_image, ipv6, traces=self._trace is not None)
         await self._lease.acquire()
         log.info("leading")
-        settings = SandboxSettings(options.python_image, ipv6=":" in os.environ.get("KUBERNETES_SERVICE_HOST", ""))
+        metrics.LEADER.labels(options.lease).set(1)
         with contextlib.closing(Isolated()) as evaluator:
             self._controller = Controller(
-                self._connection, evaluator, settings, options.namespace, options.namespace_selector
+                self._connection, evaluator, settings, options.namespace, options.namespace_selector, self._trace
             )
             try:
                 async with asyncio.TaskGroup() as group:
@@ -79,17 +85,27 @@ class Process:
         return reason
 
 
+@contextlib.contextmanager
+def _tracing() -> Iterator[Trace | None]:
+    """The library is loaded only if it is wanted, since it is large."""
+    if not (os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT") or os.environ.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")):
+        yield None
+        return
+    try:
+        from reeve.controller.traces import Tracer
+    except ImportError:
+        raise SystemExit("reeve: to send traces, install Reeve with its extra [traces]") from None
+    with contextlib.closing(Tracer()) as tracer:
+        yield tracer.send
+
+
 def run(options: Options) -> int:
     sys.setrecursionlimit(RECURSION_LIMIT)
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    trail = logging.getLogger("reeve.trail")
-    trail.addHandler(logging.StreamHandler())  # bare JSON
-    trail.propagate = False
-    # It logs every failed try; a watch here says once that it fails, and once that it works again.
-    logging.getLogger("kopf").setLevel(logging.CRITICAL)
+    logs.set_up(as_json=options.json_logs)
 
-    async def main() -> int:
+    async def main(trace: Trace | None) -> int:
         async with connect(options.kubeconfig, options.context) as connection:
-            return await Process(options, connection).run()
+            return await Process(options, connection, trace).run()
 
-    return asyncio.run(main())
+    with _tracing() as trace:
+        return asyncio.run(main(trace))

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 
 from reeve.api.text import clip, printable
+from reeve.controller import metrics
 from reeve.controller.cluster import ApiError
 from reeve.controller.namespace import Key
 
@@ -27,7 +28,7 @@ def backoff(failures: int, at_least: float = 0) -> float:
 
 class WorkQueue:
     def __init__(self) -> None:
-        self._lanes: OrderedDict[tuple[str, str], dict[Key, None]] = OrderedDict()
+        self._lanes: OrderedDict[tuple[str, str], dict[Key, float]] = OrderedDict()
         self._available = asyncio.Semaphore(0)
         self._running: dict[Key, float] = {}
         self._again: set[Key] = set()
@@ -51,8 +52,11 @@ class WorkQueue:
                 self._moved_at = time.monotonic()
             lane = self._lanes.setdefault((key.namespace, key.lane), {})
             if key not in lane:
-                lane[key] = None
+                lane[key] = time.monotonic()
                 self._available.release()
+
+    def depth(self) -> int:
+        return sum(map(len, self._lanes.values()))
 
     def stuck_for(self) -> float:
         """Seconds that the oldest pass has run, or that keys have waited with none being taken."""
@@ -70,7 +74,7 @@ class WorkQueue:
                 self._failed(key, error)
                 continue
             finally:
-                del self._running[key]
+                metrics.PASS_SECONDS.labels(key.kind.title).observe(time.monotonic() - self._running.pop(key))
             self._failures.pop(key, None)
             if key in self._again:
                 self._again.remove(key)
@@ -81,7 +85,7 @@ class WorkQueue:
     def _take(self) -> Key:
         name, lane = self._lanes.popitem(last=False)
         key = next(iter(lane))
-        del lane[key]
+        metrics.QUEUE_SECONDS.observe(time.monotonic() - lane.pop(key))
         if lane:
             self._lanes[name] = lane
         self._cancel_timer(key)
@@ -91,6 +95,8 @@ class WorkQueue:
     def _failed(self, key: Key, error: Exception) -> None:
         failures = self._failures[key] = self._failures.get(key, 0) + 1
         subject = f"{key.kind.title} {key.namespace}/{key.name}"
+        cause = "Unexpected" if not isinstance(error, ApiError) else "Conflict" if error.code in EXPECTED else "Api"
+        metrics.PASS_FAILURES.labels(cause).inc()
         if not isinstance(error, ApiError):
             log.error("%s: unexpected error, try %d", subject, failures, exc_info=error if failures == 1 else None)
         elif error.code not in EXPECTED or failures > 3:

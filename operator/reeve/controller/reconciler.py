@@ -15,11 +15,13 @@ from reeve.api.status import Status
 from reeve.api.workflow_status import WorkflowStatus
 from reeve.controller import snapshots
 from reeve.controller.actions import Actions
+from reeve.controller.changes import Change
 from reeve.controller.cluster import ApiError, Cluster
 from reeve.controller.namespace import Key, Namespace
 from reeve.engine import key_record, worker
-from reeve.engine.decision import Decision, Notice, Unconfirmed
+from reeve.engine.decision import Decision, Unconfirmed
 from reeve.engine.task import decide as task
+from reeve.engine.template import decide as template
 from reeve.engine.workflow import decide as workflow
 from reeve.engine.workflow.context import Memo
 from reeve.expressions.evaluator import Evaluator
@@ -35,7 +37,7 @@ class Reconciler:
     evaluator: Evaluator
     settings: SandboxSettings
     clock: Callable[[], datetime]
-    notify: Callable[[Kind, Meta, Notice], None]
+    tell: Callable[[Change], None]
     # Runs a decision where waiting for the evaluator holds nothing else up.
     offload: Callable[[Question], Awaitable[Decision[Status]]]
 
@@ -53,8 +55,7 @@ class Reconciler:
         if key.kind is not Kind.KEY and decision.status != subject.status:
             stored = await self.cluster.replace_status(key.kind, meta, decision.status.to_json())
             space.cache.put(key.kind, stored)
-            for notice in decision.notices:
-                self.notify(key.kind, meta, notice)
+            self.tell(Change(key.kind, subject, decision.status, decision.notices))
         space.doubted[meta.uid] = CHILDREN.get(key.kind, ())
         await Actions(self.cluster, self.settings, space).carry_out(key.kind, subject, decision)
         space.doubted.pop(meta.uid, None)
@@ -85,6 +86,8 @@ class Reconciler:
             return partial(workflow.decide, snapshots.of_workflow(space, subject, confirmed), now, self.evaluator, memo)
         if kind is Kind.TASK:
             return partial(task.decide, snapshots.of_task(space, subject, confirmed, warning), now, self.evaluator)
+        if kind is Kind.TEMPLATE:
+            return partial(template.decide, snapshots.of_template(space, subject), now, self.evaluator)
         if kind is Kind.KEY:
             return partial(key_record.decide, snapshots.of_record(space, subject), now)
         return partial(worker.decide, subject, space.grants, now, self.evaluator)

@@ -4,20 +4,26 @@ from reeve.api import names
 from reeve.api.key_record import IdempotencyRecord
 from reeve.api.kinds import Kind
 from reeve.api.task import Task
+from reeve.api.template import WorkflowTemplate
 from reeve.api.workflow import Workflow
 from reeve.controller.cache import ABOUT, ACTIVE_IN, OF_PARENT
 from reeve.controller.namespace import Namespace
 from reeve.engine.key_record import KeySnapshot
 from reeve.engine.task import helpers
 from reeve.engine.task.context import TaskSnapshot, workers_named
+from reeve.engine.template import decide as schedules
 from reeve.engine.workflow import ledger
 from reeve.engine.workflow.context import WorkflowSnapshot
 
 
 def of_workflow(space: Namespace, workflow: Workflow, confirmed: frozenset[Kind]) -> WorkflowSnapshot:
     cache, uid = space.cache, workflow.metadata.uid
+    owner = cache.by_uid(Kind.TEMPLATE, workflow.metadata.owner_uid)
     return WorkflowSnapshot(
         workflow,
+        template=cache.get(Kind.TEMPLATE, workflow.spec.template or ""),
+        children=tuple(one for one in cache.find(Kind.WORKFLOW, OF_PARENT, uid) if one.metadata.workflow_uid),
+        is_on_record=owner is None or schedules.is_on_record(workflow.metadata, owner),
         tasks=cache.find(Kind.TASK, OF_PARENT, uid),
         deleted_tasks=cache.gone(Kind.TASK, uid),
         jobs=cache.find(Kind.JOB, ACTIVE_IN, uid),
@@ -34,8 +40,10 @@ def of_task(space: Namespace, task: Task, confirmed: frozenset[Kind], warning: s
     kin = cache.get(Kind.TASK, meta.annotations.get(names.WORKERS_FROM, ""))
     is_kin = kin and meta.maker_uid and meta.maker_uid in (kin.metadata.maker_uid, kin.metadata.uid)
     jobs = cache.find(Kind.JOB, OF_PARENT, meta.uid)
+    child = cache.get(Kind.WORKFLOW, meta.annotations.get(names.CHILD, ""))
     return TaskSnapshot(
         task,
+        child=child if child and child.metadata.workflow_uid == meta.workflow_uid else None,
         workers={worker.metadata.name: worker for worker in workers if worker},
         grants=space.grants,
         sibling=kin if is_kin else None,
@@ -62,6 +70,12 @@ def _is_on_record(space: Namespace, task: Task) -> bool:
     if isinstance(maker, Workflow):
         return ledger.is_on_record(task, maker.status)
     return maker is None or helpers.is_on_record(task, maker.status)
+
+
+def of_template(space: Namespace, template: WorkflowTemplate) -> schedules.TemplateSnapshot:
+    uid = template.metadata.uid
+    made = space.cache.find(Kind.WORKFLOW, OF_PARENT, uid)
+    return schedules.TemplateSnapshot(template, made, refusal=space.refusals.get(uid))
 
 
 def of_record(space: Namespace, record: IdempotencyRecord) -> KeySnapshot:

@@ -79,6 +79,10 @@ class Watch:
         # When the API server last answered, if only to refuse.
         self.heard_at = time.monotonic()
 
+    @property
+    def is_failing(self) -> bool:
+        return self._failures > 0
+
     async def run(self) -> None:
         login = kopf.AiohttpSession(server=self._connection.server, aiohttp_session=self._connection.session)
         auth.vault_var.set(_Vault({"reeve": login}))

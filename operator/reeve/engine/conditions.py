@@ -32,6 +32,12 @@ def with_conditions(status: S, holding: dict[str, bool], reason: str, generation
     return status.but(conditions=conditions, observed_generation=generation)
 
 
+def with_validity(status: S, generation: int, now: datetime) -> S:
+    """For a Worker or a template, which is ready unless it has a reason."""
+    holding = {"Ready": not status.reason, "Stalled": bool(status.reason)}
+    return with_conditions(status, holding, status.reason or "Valid", generation, now)
+
+
 def stamped(status: R, generation: int, now: datetime) -> R:
     """Adds all that follows from the phase."""
     status = status.but(

@@ -1,14 +1,19 @@
-"""Passing `cancel` and `suspend` down to Tasks."""
+"""Passing `cancel` and `suspend` down."""
 
 from collections.abc import Iterable
 
 from reeve.api.kinds import Kind
 from reeve.api.task import Task
+from reeve.api.workflow import Workflow
 from reeve.engine.decision import Patch
 
 
-def cancel(tasks: Iterable[Task]) -> list[Patch]:
-    return [Patch(Kind.TASK, task.metadata, {"spec": {"cancel": True}}) for task in tasks if not task.spec.cancel]
+def cancel(running: Iterable[Task | Workflow]) -> list[Patch]:
+    return [
+        Patch(Kind.TASK if isinstance(one, Task) else Kind.WORKFLOW, one.metadata, {"spec": {"cancel": True}})
+        for one in running
+        if not one.spec.cancel
+    ]
 
 
 def pass_on_suspend(tasks: Iterable[Task], suspend: bool) -> list[Patch]:

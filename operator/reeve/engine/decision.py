@@ -43,6 +43,8 @@ class Snapshot:
     # The kinds of children that were read from the API server for this decision.
     confirmed: frozenset[Kind] = frozenset()
     refusal: Refusal | None = None
+    # False while its maker has yet to record it. Until then it starts nothing, since deleting it would leave no trace.
+    is_on_record: bool = True
     # What all the Tasks below it have spent, deleted ones included.
     spent_below: Usage = NOTHING
 
@@ -92,7 +94,8 @@ class Decision(Generic[S]):
     status: S
     patches: tuple[Patch, ...] = ()
     removals: tuple[Removal, ...] = ()
-    tasks: tuple[Object, ...] = ()
+    # Tasks and Workflows.
+    creations: tuple[Object, ...] = ()
     launch: Launch | None = None
     key_write: KeyWrite | None = None
     # Finished Jobs are filling a quota that this Task waits for.

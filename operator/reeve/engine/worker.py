@@ -8,7 +8,7 @@ from reeve.api.fault import Fault
 from reeve.api.status import Reason, Status
 from reeve.api.worker import Worker
 from reeve.engine.access import check_granted
-from reeve.engine.conditions import with_conditions
+from reeve.engine.conditions import with_validity
 from reeve.engine.decision import Decision, Notice
 from reeve.engine.program import check_worker
 from reeve.expressions.evaluator import Evaluator
@@ -23,7 +23,5 @@ def decide(worker: Worker, grants: Sequence[Object], now: datetime, evaluator: E
         check_granted(worker.spec, grants)
     except Fault as fault:
         status = status.but(reason=fault.reason, message=fault.message)
-    holding = {"Ready": not status.reason, "Stalled": bool(status.reason)}
     notices = (Notice(status.reason, status.message or "", warning=True),) if status.reason else ()
-    status = with_conditions(status, holding, status.reason or "Valid", worker.metadata.generation, now)
-    return Decision(status, notices=notices)
+    return Decision(with_validity(status, worker.metadata.generation, now), notices=notices)

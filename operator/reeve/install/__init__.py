@@ -1,1 +1,1 @@
-"""The shipped manifests, and those that enable a namespace."""
+"""The shipped manifests: the whole install, and those that enable a namespace."""

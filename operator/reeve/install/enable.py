@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from reeve.api.fields import DNS_LABEL, DNS_SUBDOMAIN
 from reeve.api.grants import GRANTS_ROLE, Grant, Grantable, rules_for
+from reeve.api.names import SHARD
 from reeve.api.text import quote
 from reeve.install import shipped
+from reeve.install.whole import check_shard
 
 PAIRS = (Grantable.ACCOUNT_ANNOTATION, Grantable.POD_LABEL, Grantable.POD_ANNOTATION)
 OWN_ROLES = (GRANTS_ROLE, "reeve-operator")
@@ -30,7 +32,9 @@ class Endpoint(NamedTuple):
         raise ValueError(f"{quote(text)} is not an address and port; write it like 10.0.0.1:6443 or 10.0.0.0/28:443")
 
 
-def check(namespace: str, grants: Sequence[Grant]) -> None:
+def check(namespace: str, grants: Sequence[Grant], shard: str | None) -> None:
+    if shard is not None:
+        check_shard(shard)
     if len(namespace) > 63 or not re.fullmatch(DNS_LABEL, namespace):
         raise ValueError(f"{quote(namespace)} is not a namespace's name; use lower-case letters, digits and hyphens")
     if namespace == shipped.HOME:
@@ -44,11 +48,15 @@ def check(namespace: str, grants: Sequence[Grant]) -> None:
             raise ValueError(f"{quote(name)} is not the name of one of {kind.resource}; repeat the option for each")
 
 
-def manifests(namespace: str, grants: Sequence[Grant] = (), api_server: Sequence[Endpoint] = ()) -> str:
-    check(namespace, grants)
+def manifests(
+    namespace: str, grants: Sequence[Grant] = (), api_server: Sequence[Endpoint] = (), shard: str | None = None
+) -> str:
+    check(namespace, grants, shard)
     text = "---\n".join(path.read_text(encoding="utf-8") for path in shipped.files("namespace"))
     # Quoted, or YAML would read a namespace named `no` or `123` as something else.
     text = re.sub(r"(?m)(name|namespace): default(?=}|$)", rf'\1: "{namespace}"', text)
+    if shard:
+        text = text.replace("  labels:\n", f'  labels:\n    {SHARD}: "{shard}"\n', 1)
     if api_server:
         lines = [
             f'  - {{to: [{{ipBlock: {{cidr: "{cidr}"}}}}], ports: [{{port: {port}}}]}}\n' for cidr, port in api_server

@@ -108,7 +108,9 @@ def _literal(text: str) -> str:
 
 def _environment(launch: Launch, settings: SandboxSettings) -> dict[str, str]:
     paths = {"REEVE_INPUT": f"{FILES}/{INPUT_FILE}", "REEVE_TASK": f"{FILES}/{TASK_FILE}", "REEVE_OUTPUT": OUTPUT}
-    plain = {"HOME": "/tmp", **launch.variables, **(launch.worker.run.env or {}), **paths}
+    span = f"00-{names.trace_id(launch.task.root_uid)}-{names.span_id(launch.job)}-01"
+    tracing = {"TRACEPARENT": span} if settings.traces else {}
+    plain = {"HOME": "/tmp", **tracing, **launch.variables, **(launch.worker.run.env or {}), **paths}
     environment = {name: _literal(value) for name, value in plain.items()}
     if not launch.worker.run.has_report:
         return environment

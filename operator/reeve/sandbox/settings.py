@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-PYTHON_IMAGE = "reeve-python:0.1.0"
+from reeve import VERSION
+
+PYTHON_IMAGE = f"reeve-python:{VERSION}"
 
 
 @dataclass(frozen=True)
@@ -10,3 +12,4 @@ class SandboxSettings:
     python_image: str = PYTHON_IMAGE
     # Whether pods reach the API server by an IPv6 address, which a URL puts in brackets.
     ipv6: bool = False
+    traces: bool = False

@@ -16,7 +16,8 @@ from reeve.api.report import TaskReport
 from reeve.api.task import Task, TaskSpec
 from reeve.api.task_status import Attempt, TaskStatus
 from reeve.api.worker import Worker, WorkerSpec
-from reeve.engine.decision import KeyWrite, Snapshot
+from reeve.api.workflow import Workflow
+from reeve.engine.decision import KeyWrite, Patch, Snapshot
 from reeve.expressions.evaluator import Evaluator
 
 DEFAULT_TIMEOUT = "1h"
@@ -50,10 +51,10 @@ class TaskSnapshot(Snapshot):
     # The last known state of children that are gone.
     gone_jobs: tuple[Job, ...] = ()
     gone_pods: tuple[Pod, ...] = ()
-    # False while its Workflow or Task has yet to record it, which it does before any Job is made.
-    is_on_record: bool = True
     permit: Permit = field(default_factory=Permit)
     helpers: tuple[Task, ...] = ()
+    # For a template step, its Workflow.
+    child: Workflow | None = None
     approvals: tuple[Approval, ...] = ()
     # The one that its status names.
     record: IdempotencyRecord | None = None
@@ -85,9 +86,7 @@ class Context:
 
     @property
     def scope(self) -> Object:
-        """What its rules and messages see."""
-        given = value_of(self.spec.scope)
-        return given if isinstance(given, dict) else {"input": self.spec.input_value}
+        return scope_of(self.spec)
 
     @cached_property
     def helpers_by_name(self) -> dict[str, Task]:
@@ -116,8 +115,15 @@ class Progression:
 
     status: TaskStatus
     wake_at: datetime | None = None
-    tasks: tuple[Object, ...] = ()
+    creations: tuple[Object, ...] = ()
+    patches: tuple[Patch, ...] = ()
     key_write: KeyWrite | None = None
+
+
+def scope_of(spec: TaskSpec) -> Object:
+    """What its rules and messages see."""
+    given = value_of(spec.scope)
+    return given if isinstance(given, dict) else {"input": spec.input_value}
 
 
 def candidates(spec: TaskSpec) -> tuple[str | None, ...]:

@@ -1,6 +1,6 @@
 """The stage table.
 
-Claim key → Resolve → Review → Admit → Run → Validate → Done        Resolve → Supervise → Done
+Claim key → Resolve → Review → Admit → Run → Validate → Done        Resolve → Supervise | Delegate → Done
 failure → retry (Backoff → Claim) | replacement (Admit) | fallback (Resolve) | Escalate (→ Claim) | Done
 Revise → Backoff → Claim        Run → Stopping → as a failure        Done waits in Drain for its helpers to end
 """
@@ -19,6 +19,7 @@ from reeve.engine.task import (
     admission,
     approval,
     children,
+    delegation,
     escalation,
     helpers,
     idempotency,
@@ -49,12 +50,13 @@ STAGES: dict[Stage, Callable[[Context, TaskStatus], Progression]] = {
     Stage.BACKOFF: recovery.back_off,
     Stage.VALIDATE: validation.validate,
     Stage.SUPERVISE: supervision.supervise,
+    Stage.DELEGATE: delegation.follow,
     Stage.ESCALATE: escalation.consult,
     Stage.DRAIN: _drain,
     Stage.DONE: lambda _, status: Progression(status),
 }
-# These stop their pod first, or have their result already.
-SEE_TO_CANCEL_THEMSELVES = (Stage.RUN, Stage.STOPPING, Stage.DRAIN, Stage.DONE)
+# These stop their pod or child first, or have their result already.
+SEE_TO_CANCEL_THEMSELVES = (Stage.RUN, Stage.STOPPING, Stage.DELEGATE, Stage.DRAIN, Stage.DONE)
 
 
 def decide(seen: TaskSnapshot, now: datetime, evaluator: Evaluator) -> Decision[TaskStatus]:
@@ -63,13 +65,15 @@ def decide(seen: TaskSnapshot, now: datetime, evaluator: Evaluator) -> Decision[
     status = stamped(step.status.but(phase=_phase(step.status)), task.metadata.generation, now)
     if status != task.status:
         status = running.with_job_recorded(context, status)
+    wanted = children.wanted(context, trail.trimmed(status))
     return replace(
-        children.wanted(context, trail.trimmed(status)),
-        tasks=step.tasks,
+        wanted,
+        patches=(*wanted.patches, *step.patches),
+        creations=step.creations,
         key_write=step.key_write,
         notices=notices.about(task, status),
         wake_at=earliest(
-            [step.wake_at, now + AFTER_A_REFUSAL if seen.refusal and (step.tasks or step.key_write) else None]
+            [step.wake_at, now + AFTER_A_REFUSAL if seen.refusal and (step.creations or step.key_write) else None]
         ),
     )
 
@@ -104,5 +108,10 @@ def _phase(status: TaskStatus) -> Phase:
         return failure if status.reason else Phase.SUCCEEDED
     if status.reason in (Reason.SUSPENDED, Reason.AWAITING_APPROVAL):
         return Phase.SUSPENDED if status.reason == Reason.SUSPENDED else Phase.WAITING
-    has_run = status.supervision or status.outputs or any(attempt.started_at for attempt in status.attempts)
+    has_run = (
+        status.supervision
+        or status.workflow
+        or status.outputs
+        or any(attempt.started_at for attempt in status.attempts)
+    )
     return Phase.RUNNING if has_run else Phase.PENDING

@@ -100,7 +100,8 @@ def manifest(context: Context, role: Role, number: int, spec: Object) -> Object:
         "metadata": {
             "name": names.helper_name(meta.name, meta.uid, role, number),
             "namespace": meta.namespace,
-            "labels": labels | {names.TASK: names.label_value(meta.name), names.PARENT_UID: meta.uid},
+            "labels": labels
+            | {names.TASK: names.label_value(meta.name), names.PARENT_UID: meta.uid, names.ROOT_UID: meta.root_uid},
             "annotations": annotations,
             "ownerReferences": meta.as_owner(Kind.TASK),
         },

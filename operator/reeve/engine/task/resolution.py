@@ -5,12 +5,14 @@ from contextlib import nullcontext
 from reeve.api.data import Payload
 from reeve.api.fault import Fault, located
 from reeve.api.status import Reason
+from reeve.api.task import Task, TaskSpec
 from reeve.api.task_status import Stage, TaskStatus, WorkerSnapshot
 from reeve.api.text import quote
 from reeve.engine.access import GRANT_PATIENCE, check_granted
 from reeve.engine.program import check_call, check_worker, gate_templates
 from reeve.engine.task import recovery
-from reeve.engine.task.context import Context, Progression, candidates, program, worker_name, workers_named
+from reeve.engine.task.context import Context, Progression, candidates, program, scope_of, worker_name, workers_named
+from reeve.expressions.evaluator import Evaluator
 from reeve.expressions.template import valid_data
 
 
@@ -19,7 +21,7 @@ def checked(context: Context, status: TaskStatus) -> TaskStatus:
     if status.conditions:
         return status
     try:
-        _check_task(context)
+        check_task(context.seen.task, context.evaluator)
     except Fault as fault:
         return recovery.ended(status, fault.reason, fault.message)
     return status.but(checkpoint=context.spec.checkpoint)
@@ -27,6 +29,8 @@ def checked(context: Context, status: TaskStatus) -> TaskStatus:
 
 def resolve(context: Context, status: TaskStatus) -> Progression:
     status = status.but(workers=_snapshots(context, status), since=status.since or context.now)
+    if context.spec.template:
+        return Progression(status.but(stage=Stage.DELEGATE, since=None))
     if context.spec.supervise:
         return _resolve_supervised(context, status)
     if not any(candidates(context.spec)) and context.spec.run is None:
@@ -54,17 +58,24 @@ def _resolve_supervised(context: Context, status: TaskStatus) -> Progression:
     return Progression(status.but(stage=Stage.SUPERVISE, since=None))
 
 
-def _check_task(context: Context) -> None:
-    if context.seen.task.problem:
-        raise Fault(Reason.INVALID_SPEC, context.seen.task.problem)
-    if context.spec.checkpoint and not context.seen.task.metadata.workflow_uid:
-        # It would reach the worker unchecked by its inputSchema.
+def _check_standalone(spec: TaskSpec, evaluator: Evaluator) -> None:
+    if spec.checkpoint:  # it would reach the worker unchecked by its inputSchema
         raise Fault(Reason.INVALID_SPEC, "spec.checkpoint is set only by a Workflow; pass the data as input")
-    check_call(context.spec, context.evaluator)
-    valid_data(context.spec.input_value, "input", Reason.INVALID_INPUT)
-    for template, sees_output in () if context.seen.task.metadata.workflow_uid else gate_templates(context.spec):
-        template.check((*context.scope, *(("output",) if sees_output else ())), context.evaluator)
-    if not (context.spec.idempotency_key or "").isprintable():
+    if spec.template:
+        raise Fault(Reason.INVALID_SPEC, "spec.template is set only by a Workflow; make this a Workflow instead")
+    for template, sees_output in gate_templates(spec):
+        template.check((*scope_of(spec), *(("output",) if sees_output else ())), evaluator)
+
+
+def check_task(task: Task, evaluator: Evaluator) -> None:
+    spec = task.spec
+    if task.problem:
+        raise Fault(Reason.INVALID_SPEC, task.problem)
+    check_call(spec, evaluator)
+    valid_data(spec.input_value, "input", Reason.INVALID_INPUT)
+    if not task.metadata.workflow_uid:
+        _check_standalone(spec, evaluator)
+    if not (spec.idempotency_key or "").isprintable():
         raise Fault(Reason.INVALID_INPUT, "idempotencyKey holds a control character; a key is one line of text")
 
 

@@ -66,14 +66,15 @@ def ask(context: Context, status: TaskStatus, question: Question) -> tuple[Progr
         status, answer = trail.noted(context, status, "Approval", "Expired", about=review.id), Answer("Expired")
     if answer:
         return Progression(status.but(review=None, reason=None, message=None)), answer
-    reviewers = ", ".join((*(review.users or ()), *(f"group {group}" for group in review.groups or ())))
     more = f"{review.quorum - len(review.approved_by)} of " if review.quorum > 1 else ""
-    message = f"waiting for {more}{clip(printable(reviewers), 300)}: reeve approve {context.seen.task.metadata.name}"
+    message = (
+        f"waiting for {more}{clip(printable(review.reviewers), 300)}: reeve approve {context.seen.task.metadata.name}"
+    )
     notifier = helpers.find(context, helpers.Role.NOTIFIER, status.requests or 0)
     if notifier and notifier.status.reason:
         message += clip(f"; they have not been told: {notifier.status.message}", 400)
     waiting = status.but(reason=Reason.AWAITING_APPROVAL, message=message)
-    return Progression(waiting, review.expires_at, tasks=_notifier(context, status, review)), None
+    return Progression(waiting, review.expires_at, creations=_notifier(context, status, review)), None
 
 
 def _opened(context: Context, status: TaskStatus, question: Question) -> TaskStatus:

@@ -77,7 +77,7 @@ def _go_on(context: Context, status: TaskStatus, spec: Supervise) -> Progression
             raise Fault(Reason.OUTCOME_UNKNOWN, f"{name}: its Task was deleted")
         call = {"worker": spec.planner, "input": _briefing(context, status, spec, state), "outputSchema": PLAN_SCHEMA}
         made = helpers.manifest(context, Role.PLANNER, number, call)
-        return Progression(helpers.waiting_on(context, status, ()), tasks=(made,))
+        return Progression(helpers.waiting_on(context, status, ()), creations=(made,))
     if not planner.status.phase.ended:
         return Progression(helpers.waiting_on(context, status, [planner]))
     if planner.status.phase is not Phase.SUCCEEDED:
@@ -126,7 +126,7 @@ def _carry_out(context: Context, status: TaskStatus, spec: Supervise, calls: lis
     made = (
         helpers.manifest(context, Role.CALL, one.number, {"worker": one.worker, "input": one.input}) for one in unmade
     )
-    return Progression(helpers.waiting_on(context, status.but(supervision=state), running), tasks=tuple(made))
+    return Progression(helpers.waiting_on(context, status.but(supervision=state), running), creations=tuple(made))
 
 
 def _briefing(context: Context, status: TaskStatus, spec: Supervise, state: Supervision) -> Object:

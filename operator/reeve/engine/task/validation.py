@@ -108,7 +108,7 @@ def _by_worker(context: Context, status: TaskStatus, spec: Validation, candidate
         tries = context.spec.model_dump(mode="json", include={"retry", "timeout", "start_timeout"}, exclude_none=True)
         call = tries | {"worker": spec.worker, "input": given.value, "outputSchema": VERDICT_SCHEMA}
         made = helpers.manifest(context, helpers.Role.VALIDATOR, number, call)
-        return Progression(helpers.waiting_on(context, status, ()), tasks=(made,))
+        return Progression(helpers.waiting_on(context, status, ()), creations=(made,))
     if not validator.status.phase.ended:
         return Progression(helpers.waiting_on(context, status, [validator]))
     if validator.status.phase is not Phase.SUCCEEDED:

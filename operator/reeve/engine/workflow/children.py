@@ -10,6 +10,7 @@ from reeve.api.data import Object
 from reeve.api.kinds import Kind
 from reeve.api.status import Phase
 from reeve.api.task import Task
+from reeve.api.workflow import Workflow
 from reeve.engine.decision import Patch
 
 
@@ -27,6 +28,10 @@ def work_of(task: Task) -> str:
 
 def step_of(task: Task) -> str:
     return task.metadata.labels.get(names.STEP, "")
+
+
+def child_of(task: Task) -> str:
+    return task.metadata.annotations.get(names.CHILD, "")
 
 
 def is_superseded(task: Task) -> bool:
@@ -64,6 +69,8 @@ class Group:
     tasks: list[Task] = field(default_factory=list)
     # As they were when they were seen to be deleted.
     deleted: list[Task] = field(default_factory=list)
+    # A template step's, by name.
+    workflows: dict[str, Workflow] = field(default_factory=dict)
 
     @cached_property
     def live(self) -> list[Task]:
@@ -82,12 +89,16 @@ class Group:
         return max([run, *map(run_of, (*self.tasks, *self.deleted))]) + 1
 
 
-def grouped(tasks: Iterable[Task], deleted: Iterable[Task]) -> dict[tuple[str, bool], Group]:
+def grouped(
+    tasks: Iterable[Task], deleted: Iterable[Task], workflows: Iterable[Workflow]
+) -> dict[tuple[str, bool], Group]:
     groups: dict[tuple[str, bool], Group] = defaultdict(Group)
     for task in tasks:
         groups[step_of(task), is_compensation(task)].tasks.append(task)
     for task in deleted:
         groups[step_of(task), is_compensation(task)].deleted.append(task)
+    for child in workflows:
+        groups[child.metadata.labels.get(names.STEP, ""), False].workflows[child.metadata.name] = child
     return groups
 
 

@@ -7,7 +7,7 @@ from reeve.api import limits, names
 from reeve.api.data import NULL, Object, Payload, digest, encode, value_of
 from reeve.api.fault import Fault
 from reeve.api.status import Phase
-from reeve.api.task import Task
+from reeve.api.task import Task, Work
 from reeve.api.text import clip
 from reeve.api.workflow_status import Ledger, StepStatus, WorkStatus
 from reeve.engine import ranges
@@ -36,13 +36,12 @@ def _undo_step(context: Context, node: Node, round_: Round, *, suspended: bool) 
     if state and state.phase.ended:
         return True
     group = context.group(node.name, compensation=True)
-    effects = _effects(context, record) if node.step.compensate else {}
-    if node.step.compensate is None or not (effects or state):
+    call = Work(template=node.step.template) if node.step.template else node.step.compensate
+    if call is None or not (state or is_owed(context, node, record)):
         by_hand = "compensate was removed, so it is taken to have been undone by hand"
         round_.records[node.name] = record.but(compensation=state and state.but(phase=Phase.SUCCEEDED, message=by_hand))
         return all(task.status.phase.ended for task in group.tasks)
-    key = (context.generation, record.ledger, tuple((index, task is None) for index, task in effects.items()))
-    plan, faults = context.memo.get(f"undo {node.name}", key, lambda: _plan(context, node, round_.records, effects))
+    plan, faults = _planned(context, node, round_.records)
     state = state or WorkStatus(ledger=Ledger())
     if patches := ledger.realignments(plan, group):
         round_.patches += patches
@@ -56,10 +55,41 @@ def _undo_step(context: Context, node: Node, round_: Round, *, suspended: bool) 
         if ended and fault:
             state = state.but(phase=Phase.FAILED, reason=fault.reason, message=clip(fault.message))
         if tally.unstarted:
-            wish = Wish(node.name, node.step.compensate, plan, tally, group, node.step.parallelism, compensates=True)
+            wish = Wish(node.name, call, plan, tally, group, node.step.parallelism, compensates=True)
             state = round_.grant(context, wish, state, suspended=suspended)
     round_.records[node.name] = record.but(compensation=state)
     return state.phase.ended
+
+
+def is_owed(context: Context, node: Node, record: StepStatus) -> bool:
+    """Whether the step has anything to undo."""
+    return bool(
+        _children(context, record) if node.step.template else node.step.compensate and _effects(context, record)
+    )
+
+
+def _planned(context: Context, node: Node, records: Records) -> tuple[Plan, dict[int, Fault]]:
+    record = records[node.name]
+    if node.step.template:
+        items = tuple(
+            Item(digest(child), NULL, annotations={names.CHILD: child}) for child in _children(context, record)
+        )
+        return Plan(digest([item.work for item in items]), items), {}
+    effects = _effects(context, record)
+    key = (context.generation, record.ledger, tuple((index, task is None) for index, task in effects.items()))
+    return context.memo.get(f"undo {node.name}", key, lambda: _plan(context, node, records, effects))
+
+
+def _children(context: Context, record: StepStatus) -> list[str]:
+    """A template step's Workflows that have steps to undo, or have been told to."""
+    group = context.group(record.name)
+    standing = {children.child_of(task) for task in group.live if not ledger.is_void(task, record.ledger)}
+    without_task = ranges.parse(record.ledger.created) - set(group.current)
+    newest_last = sorted(group.workflows.values(), key=lambda child: (child.metadata.created_at, child.metadata.name))
+    by_item = {child.metadata.number(names.ITEM): child.metadata.name for child in newest_last}
+    standing |= {by_item[index] for index in without_task if index in by_item}
+    owed = (child for child in newest_last if child.status.undoable or child.spec.undo)
+    return [child.metadata.name for child in owed if child.metadata.name in standing]
 
 
 def _effects(context: Context, record: StepStatus) -> dict[int, Task | None]:

@@ -9,12 +9,13 @@ from typing import Any, TypeVar
 from reeve.api import names
 from reeve.api.observed import Job, Pod
 from reeve.api.task import Task
+from reeve.api.template import WorkflowTemplate
 from reeve.api.workflow import Workflow, WorkflowSpec
 from reeve.api.workflow_status import StepStatus
 from reeve.engine import pods
 from reeve.engine.decision import Snapshot
 from reeve.engine.workflow import children
-from reeve.engine.workflow.graph import Graph, compile_graph
+from reeve.engine.workflow.graph import Graph, graph_of
 from reeve.expressions.evaluator import Evaluator
 
 T = TypeVar("T")
@@ -30,6 +31,9 @@ class WorkflowSnapshot(Snapshot):
     # Those of its Tasks' Jobs and pods that may still run.
     jobs: tuple[Job, ...] = ()
     pods: tuple[Pod, ...] = ()
+    # The one that spec.template names, as it is now.
+    template: WorkflowTemplate | None = None
+    children: tuple[Workflow, ...] = ()
 
 
 class Memo:
@@ -65,11 +69,12 @@ class Context:
 
     @cached_property
     def graph(self) -> Graph:
-        return self.memo.get("", self.generation, lambda: compile_graph(self.seen.workflow, self.evaluator))
+        key = (self.generation, self.seen.workflow.status.template)
+        return self.memo.get("", key, lambda: graph_of(self.seen.workflow, self.evaluator))
 
     @cached_property
     def _groups(self) -> dict[tuple[str, bool], children.Group]:
-        return children.grouped(self.seen.tasks, self.seen.deleted_tasks)
+        return children.grouped(self.seen.tasks, self.seen.deleted_tasks, self.seen.children)
 
     def group(self, step: str, *, compensation: bool = False) -> children.Group:
         return self._groups[step, compensation]
@@ -79,8 +84,9 @@ class Context:
         return [task for task in self.seen.tasks if not task.status.phase.ended]
 
     @cached_property
-    def orphans(self) -> tuple[list[Job], list[Pod]]:
-        """The Jobs and pods of Tasks that someone deleted, while they may still run."""
+    def orphans(self) -> tuple[list[Job], list[Pod], list[Workflow]]:
+        """The Jobs, pods and Workflows of Tasks that someone deleted, while they may still run."""
+        followed = set(map(children.child_of, self.unfinished))
         owners = {task.metadata.uid for task in self.seen.tasks}
         return (
             [job for job in self.seen.jobs if job.metadata.labels.get(names.TASK_UID) not in owners],
@@ -89,6 +95,7 @@ class Context:
                 for pod in self.seen.pods
                 if pod.metadata.labels.get(names.TASK_UID) not in owners and pods.lingers(pod, self.now)
             ],
+            [child for child in self.seen.children if not (child.is_at_rest or child.metadata.name in followed)],
         )
 
     @property

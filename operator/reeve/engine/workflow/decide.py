@@ -13,7 +13,18 @@ from reeve.api.workflow_status import Ending, WorkflowStatus
 from reeve.engine import controls, pods
 from reeve.engine.conditions import stamped
 from reeve.engine.decision import AFTER_A_REFUSAL, Decision, Removal
-from reeve.engine.workflow import children, edits, forward, ledger, notices, retention, summary, unwinding
+from reeve.engine.workflow import (
+    children,
+    compensation,
+    edits,
+    forward,
+    ledger,
+    notices,
+    retention,
+    summary,
+    templates,
+    unwinding,
+)
 from reeve.engine.workflow.context import Context, Memo, WorkflowSnapshot
 from reeve.engine.workflow.scheduling import Round
 from reeve.expressions.evaluator import Evaluator
@@ -24,14 +35,21 @@ OF_THE_OUTPUT = (Reason.EXPRESSION_ERROR, Reason.INVALID_OUTPUT, Reason.TOO_LARG
 def decide(
     seen: WorkflowSnapshot, now: datetime, evaluator: Evaluator, memo: Memo | None = None
 ) -> Decision[WorkflowStatus]:
-    context = Context(seen, now, evaluator, memo or Memo())
     before = seen.workflow.status
-    usage = seen.spent_below.at_least(before.usage)
+    if not seen.is_on_record:
+        return Decision(before)
+    seen = replace(seen, workflow=templates.with_template(seen.workflow, seen.template))
+    context = Context(seen, now, evaluator, memo or Memo())
+    status = seen.workflow.status.but(usage=seen.spent_below.at_least(before.usage))
     try:
-        decision, is_held = _live(context, before.but(usage=usage)), False
+        decision, is_held = _live(context, status), False
     except Fault as fault:
-        decision, is_held = _hold(context, before.but(usage=usage), fault), before.accepted_generation is not None
+        decision, is_held = _hold(context, status, fault), before.accepted_generation is not None
     status = stamped(decision.status, context.generation, now)
+    if status.phase.ended and not before.phase.ended:
+        status = status.but(endings=(status.endings or 0) + 1)
+    if seen.workflow.metadata.workflow_uid and not seen.workflow.is_at_rest:
+        status = status.but(undoable=(status.phase.ended and (is_held or _leaves_effects(context, status))) or None)
     # One that is only held can still go on, so it is not cleaned up.
     if status.phase.ended and not (context.unfinished or is_held):
         decision = retention.clean_up(context, status)
@@ -44,11 +62,20 @@ def decide(
     return _with_orphans_stopped(context, decision)
 
 
+def _leaves_effects(context: Context, status: WorkflowStatus) -> bool:
+    records = {record.name: record for record in status.steps}
+    if status.ending and status.ending.phase is Phase.SUCCEEDED:
+        return any(compensation.is_owed(context, node, records[node.name]) for node in context.graph.steps)
+    return bool(compensation.failures(records))
+
+
 def _live(context: Context, status: WorkflowStatus) -> Decision[WorkflowStatus]:
     if status.closed_at:
         return Decision(status)
+    if templates.is_lacking(context.seen.workflow):
+        return _wait_for_template(context, status)
     ending = status.ending
-    if ending and ending.final and not edits.is_resumed(context, status):
+    if ending and ending.final and not (edits.is_resumed(context, status) or edits.is_told_to_undo(context, status)):
         unchanged = status.accepted_generation == context.generation
         if unchanged or edits.is_sealed(status) or context.spec.cancel:
             return Decision(summary.finished(status, ending.final))
@@ -58,6 +85,12 @@ def _live(context: Context, status: WorkflowStatus) -> Decision[WorkflowStatus]:
         if status.ending is None:
             return _under_way(context, status, round_, None)
     return _after_ending(context, status)
+
+
+def _wait_for_template(context: Context, status: WorkflowStatus) -> Decision[WorkflowStatus]:
+    status, until = templates.waiting(context.seen.workflow, context.seen.template, status, context.now)
+    held = _hold(context, status, Fault(status.reason or "", status.message or ""))
+    return replace(held, status=held.status.but(phase=status.phase), wake_at=earliest([until, held.wake_at]))
 
 
 def _go_forward(context: Context, status: WorkflowStatus, earlier: Ending | None) -> tuple[WorkflowStatus, Round]:
@@ -88,9 +121,7 @@ def _reopen(context: Context, status: WorkflowStatus, earlier: Ending) -> Decisi
     if again.ending and again.ending.phase is earlier.phase and not edits.is_sealed(status):
         # No step had to run, so this is still the same ending, and `finally` is not owed again.
         return _after_ending(context, again.but(started_at=status.started_at))
-    last = {node.name for node in context.graph.finally_steps}
-    steps = tuple(edits.afresh(record, status.round + 1) if record.name in last else record for record in again.steps)
-    again = again.but(round=status.round + 1, steps=steps)
+    again = edits.next_round(context, again)
     return _after_ending(context, again) if again.ending else _under_way(context, again.but(output=None), round_, None)
 
 
@@ -106,7 +137,7 @@ def _under_way(
     return Decision(
         summary.under_way(status, activity, refusal, suspended=suspended, waiting=waiting),
         patches=(*round_.patches, *controls.pass_on_suspend(others, suspended)),
-        tasks=tuple(round_.tasks),
+        creations=tuple(round_.tasks),
         wake_at=earliest(
             [
                 None if status.ending or forward.is_overdue(context, status) else forward.deadline(context, status),
@@ -136,14 +167,18 @@ def _hold(context: Context, status: WorkflowStatus, fault: Fault) -> Decision[Wo
 
 
 def _with_orphans_stopped(context: Context, decision: Decision[WorkflowStatus]) -> Decision[WorkflowStatus]:
-    """Garbage collection does this too, unless the Task was deleted with --cascade=orphan."""
-    jobs, lingering = context.orphans
-    if not (jobs or lingering):
+    """For Jobs, garbage collection does this too, unless the Task was deleted with --cascade=orphan."""
+    jobs, lingering, workflows = context.orphans
+    if not any(context.orphans):
         return decision
     context.seen.confirm(Kind.TASK)
     return replace(
         decision,
         removals=(*decision.removals, *(Removal(Kind.JOB, job.metadata) for job in jobs if not job.metadata.deleting)),
-        patches=(*decision.patches, *(pods.stop_patch(pod) for pod in lingering if pods.can_be_stopped(pod))),
+        patches=(
+            *decision.patches,
+            *(pods.stop_patch(pod) for pod in lingering if pods.can_be_stopped(pod)),
+            *controls.cancel(workflows),
+        ),
         wake_at=earliest([decision.wake_at, *map(pods.orphan_deadline, lingering)]),
     )

@@ -17,6 +17,10 @@ def is_resumed(context: Context, status: WorkflowStatus) -> bool:
     return (context.spec.resumes or 0) > status.resumes and not context.spec.cancel
 
 
+def is_told_to_undo(context: Context, status: WorkflowStatus) -> bool:
+    return (context.spec.undo or 0) > (status.undone or 0)
+
+
 def is_sealed(status: WorkflowStatus) -> bool:
     """Only `resumes` starts it again."""
     cancelled = status.ending is not None and status.ending.phase is Phase.CANCELLED
@@ -34,6 +38,8 @@ def accept(context: Context, status: WorkflowStatus) -> WorkflowStatus:
         status = status.but(started_at=context.now)
     elif is_resumed(context, status):
         status = _resumed(context, status)
+    elif is_told_to_undo(context, status):
+        status = _undoing(context, status.but(undone=context.spec.undo))
     elif not (status.ending and status.ending.resumed):
         _refuse_repeated_effects(context, status)
     held_over = context.spec.cancel and status.accepted_generation is not None
@@ -54,6 +60,26 @@ def _resumed(context: Context, status: WorkflowStatus) -> WorkflowStatus:
     return status.but(
         steps=steps, ending=status.ending.but(resumed=True, final=None if unsettled else status.ending.final)
     )
+
+
+def _undoing(context: Context, status: WorkflowStatus) -> WorkflowStatus:
+    """Its parent is being compensated, and has cancelled it. An `undo` above 1 means a person said to try again."""
+    if status.ending and status.ending.phase is Phase.SUCCEEDED:
+        ending = Ending(
+            phase=Phase.CANCELLED,
+            reason=Reason.CANCELLED,
+            message="undone by its parent",
+            generation=context.generation,
+        )
+        return next_round(context, status).but(ending=ending, output=None)
+    return _resumed(context, status) if status.ending and status.undone != 1 else status
+
+
+def next_round(context: Context, status: WorkflowStatus) -> WorkflowStatus:
+    """`finally` is owed again."""
+    last, number = {node.name for node in context.graph.finally_steps}, status.round + 1
+    steps = tuple(afresh(record, number) if record.name in last else record for record in status.steps)
+    return status.but(round=number, steps=steps)
 
 
 def _restarted(context: Context, record: StepStatus) -> StepStatus:
@@ -98,26 +124,33 @@ def afresh(record: StepStatus, epoch: int) -> StepStatus:
 
 
 def _refuse_repeated_effects(context: Context, status: WorkflowStatus) -> None:
+    for name, harm in harms(context, status).items():
+        raise Fault(
+            Reason.EDIT_REFUSED,
+            f"step {quote(name)} has started and has `compensate` or an atMostOnce Worker, and this edit "
+            f"would {harm} it; revert the edit, or raise spec.resumes to accept that",
+        )
+
+
+def harms(context: Context, status: WorkflowStatus) -> dict[str, str]:
+    """What the spec would do to each step whose side effects may not be repeated by accident."""
     guarded = [
         record
         for record in status.steps
         if record.basis and (record.guarded or task_step.is_guarded(None, record, context.group(record.name)))
     ]
     if not guarded:
-        return
+        return {}
     ending = status.ending
     after = reopened(context, status, ending) if ending and wants_reopening(context, status, ending) else status
     states = forward.survey(context, forward.records_of(context, after))
     if ending:
         states |= walk(context, context.graph.finally_steps, forward.records_of(context, status), ending.phase)
-    for record in guarded:
-        harm = _harm(record, states[record.name], context.group(record.name)) if record.name in states else "drop"
-        if harm:
-            raise Fault(
-                Reason.EDIT_REFUSED,
-                f"step {quote(record.name)} has started and has `compensate` or an atMostOnce Worker, and this edit "
-                f"would {harm} it; revert the edit, or raise spec.resumes to accept that",
-            )
+    found = {
+        record.name: _harm(record, states[record.name], context.group(record.name)) if record.name in states else "drop"
+        for record in guarded
+    }
+    return {name: harm for name, harm in found.items() if harm}
 
 
 def _harm(before: StepStatus, after: StepState, group: Group) -> str | None:

@@ -11,7 +11,7 @@ from reeve.api.data import Payload, digest, kind_of, value_of
 from reeve.api.fault import Fault, located
 from reeve.api.status import Reason
 from reeve.api.text import quote
-from reeve.api.workflow import Step, Workflow
+from reeve.api.workflow import Blueprint, Step, Workflow
 from reeve.engine.program import check_call, check_timeout, gate_templates
 from reeve.engine.workflow.references import Reads, Vocabulary
 from reeve.expressions.evaluator import Evaluator
@@ -74,11 +74,24 @@ class Graph:
         return {node.name: node for node in (*self.steps, *self.finally_steps)}
 
 
-def compile_graph(workflow: Workflow, evaluator: Evaluator) -> Graph:
+def graph_of(workflow: Workflow, evaluator: Evaluator) -> Graph:
     if workflow.problem:
         raise Fault(Reason.INVALID_SPEC, workflow.problem)
-    spec = workflow.spec
-    main, last = spec.steps, spec.finally_ or ()
+    if workflow.spec.undo and not workflow.metadata.workflow_uid:
+        raise Fault(Reason.INVALID_SPEC, "spec.undo is set only by a parent Workflow; remove it")
+    return compile_graph(workflow.spec, evaluator)
+
+
+def check_input(spec: Blueprint, evaluator: Evaluator, *, is_complete: bool = True) -> Any:
+    """A template's input holds only defaults, which need not satisfy its schema."""
+    given = spec.input or Payload.of({})
+    value = valid_data(given.value, "spec.input", Reason.INVALID_INPUT)
+    evaluator.validate(spec.input_schema if is_complete else None, given, "input", Reason.INVALID_INPUT)
+    return value
+
+
+def compile_graph(spec: Blueprint, evaluator: Evaluator, *, is_complete: bool = True) -> Graph:
+    main, last = spec.steps or (), spec.finally_ or ()
     names = tuple(step.name for step in (*main, *last))
     _check_names(names)
     check_timeout(spec.timeout, "spec.timeout")
@@ -92,9 +105,7 @@ def compile_graph(workflow: Workflow, evaluator: Evaluator) -> Graph:
     finally_steps = _in_order([_node(step, words.in_finally()) for step in last])
     _check_best_effort((*steps, *finally_steps))
     output = _formula(value_of(spec.output), "spec.output", words)
-    given = spec.input or Payload.of({})
-    workflow_input = valid_data(given.value, "spec.input", Reason.INVALID_INPUT)
-    evaluator.validate(spec.input_schema, given, "input", Reason.INVALID_INPUT)
+    workflow_input = check_input(spec, evaluator, is_complete=is_complete)
     return Graph(
         steps=steps,
         finally_steps=finally_steps,

@@ -23,7 +23,7 @@ from reeve.expressions.expression import only
 from reeve.expressions.template import too_large
 
 # How long, how often and with how much memory a program is tried does not determine its result.
-DETERMINING = {"worker": True, "run": True, "output_schema": True, "validation": True, "supervise": True}
+DETERMINING = {"worker", "run", "output_schema", "validation", "supervise", "template"}
 NOT_DETERMINING = {"run": INCIDENTAL, "supervise": {"budget"}}
 KEY_LENGTH = 1024
 
@@ -68,7 +68,7 @@ def plan_step(node: Node, results: Results, epoch: int) -> Plan:
 
 
 def _only_asks(step: Step) -> bool:
-    return not (step.worker or step.run or step.supervise)
+    return not (step.worker or step.run or step.supervise or step.template)
 
 
 def _program(step: Step) -> Object:

@@ -128,5 +128,7 @@ def _can_replace(deleted: Task | None) -> bool:
     """As with a pod: one seen to be deleted on the way is replaced, one that vanished may have finished."""
     if deleted is None or deleted.status.phase.ended or deleted.spec.cancel:
         return False
-    # A supervisor would make its calls again.
-    return not deleted.status.supervision and not (deleted.status.attempts and children.is_at_most_once(deleted))
+    # A supervisor would make its calls again, and a template step would resume its child.
+    if deleted.status.supervision or deleted.spec.template:
+        return False
+    return not (deleted.status.attempts and children.is_at_most_once(deleted))

@@ -1,5 +1,7 @@
 """`retention`: what is removed once the Workflow has ended."""
 
+from itertools import chain, islice
+
 from reeve.api.fields import earliest, parse_duration
 from reeve.api.kinds import Kind
 from reeve.api.workflow import Retention
@@ -22,7 +24,9 @@ def clean_up(context: Context, status: WorkflowStatus) -> Decision[WorkflowStatu
         status = status.but(closed_at=status.closed_at or context.now)
     if not status.closed_at:
         return Decision(status, wake_at=earliest([tasks_due, workflow_due]))
-    remaining = [task for task in context.seen.tasks if not task.metadata.deleting][:REMOVALS_A_PASS]
-    return Decision(
-        status, removals=tuple(Removal(Kind.TASK, task.metadata) for task in remaining), wake_at=workflow_due
+    made = chain(
+        (Removal(Kind.WORKFLOW, child.metadata) for child in context.seen.children),
+        (Removal(Kind.TASK, task.metadata) for task in context.seen.tasks),
     )
+    remaining = (removal for removal in made if not removal.target.deleting)
+    return Decision(status, removals=tuple(islice(remaining, REMOVALS_A_PASS)), wake_at=workflow_due)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from reeve.api import names
 from reeve.api.data import Object, Payload, value_of
 from reeve.api.fault import Fault
 from reeve.api.kinds import Kind
@@ -35,7 +36,12 @@ class Results:
 
     def scope(self, *formulas: Formula) -> Object:
         meta = self.context.seen.workflow.metadata
-        workflow = {"name": meta.name, "namespace": meta.namespace, "uid": meta.uid, "scheduledAt": None}
+        workflow = {
+            "name": meta.name,
+            "namespace": meta.namespace,
+            "uid": meta.uid,
+            "scheduledAt": meta.annotations.get(names.SCHEDULED_AT),
+        }
         steps: Object = {}
         outputs = {name for formula in formulas for name in formula.reads.outputs}
         for name in {name: None for formula in formulas for name in formula.reads.steps}:
@@ -91,11 +97,11 @@ class Results:
             for index in range(record.ledger.size)
         ]
 
-    def fingerprint(self, names: tuple[str, ...]) -> list[Any]:
+    def fingerprint(self, after: tuple[str, ...]) -> list[Any]:
         """Changes whenever anything that expressions can read of these steps, or of the Workflow, may have."""
         steps = [
             (name, record.phase, record.reason, record.message, record.ledger.identity, record.ledger.run)
-            for name in names
+            for name in after
             if (record := self.records[name])
         ]
         return [self.context.graph.input_digest, self.phase, steps]

@@ -1,4 +1,4 @@
-"""The step kinds `worker`, `run`, `supervise` and `approval`: one Task, or one for each item."""
+"""The step kinds `worker`, `run`, `supervise`, `template` and `approval`: one Task, or one for each item."""
 
 from reeve.api import names
 from reeve.api.data import Payload
@@ -81,5 +81,9 @@ def keeps_its_failures(node: Node, record: StepStatus) -> bool:
 def is_guarded(node: Node | None, record: StepStatus, group: Group) -> bool:
     if not group.live:
         return bool(record.guarded)
+    if group.workflows:
+        followed = filter(None, (group.workflows.get(children.child_of(task)) for task in group.live))
+        if any(step.guarded for child in followed for step in child.status.steps):
+            return True
     compensated = node is not None and node.step.compensate is not None
     return any((compensated or children.is_at_most_once(task)) and children.has_begun(task) for task in group.live)

@@ -94,6 +94,7 @@ class Wish:
             **self.annotations,
             **item.annotations,
         }
+        annotations |= self._for_a_child(workflow, item.work) | dict(item.annotations) if "template" in spec else {}
         annotations |= {names.COMPENSATES: self.step, names.UNBUDGETED: "true"} if self.compensates else {}
         annotations |= {names.WORKERS_FROM: sibling} if sibling else {}
         stem = f"undo-{self.step}" if self.compensates else self.step
@@ -106,12 +107,20 @@ class Wish:
                     names.WORKFLOW: names.label_value(workflow.name),
                     names.WORKFLOW_UID: workflow.uid,
                     names.STEP: self.step,
+                    names.ROOT_UID: workflow.root_uid,
                 },
                 "annotations": annotations,
                 "ownerReferences": workflow.as_owner(Kind.WORKFLOW),
             },
             "spec": spec | item.spec | {"input": item.input.value} | self._checkpoint(index, item.work),
         }
+
+    def _for_a_child(self, workflow: Meta, work: str) -> dict[str, str]:
+        depth = workflow.number(names.DEPTH) if workflow.workflow_uid else 0
+        marks = {names.CHILD: names.child_name(workflow.name, self.step, work), names.DEPTH: str(depth + 1)}
+        if self.compensates:
+            marks[names.RESUMED_AT] = str(self.tally.ledger.resumed_at or 0)
+        return marks | {key: value for key, value in workflow.annotations.items() if key == names.SCHEDULED_AT}
 
     def _checkpoint(self, index: int, work: str) -> Object:
         """Where the last try at the same work had got to, unless that was a fallback, or had finished."""

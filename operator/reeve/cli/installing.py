@@ -1,4 +1,4 @@
-"""reeve enable"""
+"""reeve manifests and enable"""
 
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -7,11 +7,30 @@ import typer
 from reeve.cli.options import Context, Kubeconfig, fail, tell
 
 if TYPE_CHECKING:
-    from reeve.controller.client import Client
+    from reeve.cli.cluster import Caller
 
 
 def _grant(what: str, metavar: str = "NAME") -> Any:
-    return typer.Option(help=f"Let Workers be given {what}.", metavar=metavar, rich_help_panel="Grants (repeatable)")
+    return typer.Option(help=f"Let Workers be given {what}. Repeatable.", metavar=metavar)
+
+
+def manifests(
+    registry: Annotated[str | None, typer.Option(help="Where both images are, like registry.example.com/team.")] = None,
+    operator_image: Annotated[str | None, typer.Option(help="The operator's image, in full.")] = None,
+    python_image: Annotated[str | None, typer.Option(help="The image behind python, llm and http, in full.")] = None,
+    shard: Annotated[
+        list[str] | None, typer.Option(help="Add an operator for the namespaces enabled with this shard. Repeatable.")
+    ] = None,
+) -> None:
+    """Print the whole install. Pipe it to: kubectl apply --server-side -f -"""
+    from reeve.install import whole
+
+    prefix = f"{registry.rstrip('/')}/" if registry else ""
+    images = (operator_image or prefix + whole.OPERATOR_IMAGE, python_image or prefix + whole.PYTHON_IMAGE)
+    try:
+        typer.echo(whole.manifests(*images, shard or []), nl=False)
+    except ValueError as error:
+        fail(str(error))
 
 
 def enable(
@@ -26,6 +45,7 @@ def enable(
     account_annotation: Annotated[list[str] | None, _grant("this cloud identity", "KEY=VALUE")] = None,
     pod_label: Annotated[list[str] | None, _grant("this pod label", "KEY=VALUE")] = None,
     pod_annotation: Annotated[list[str] | None, _grant("this pod annotation", "KEY=VALUE")] = None,
+    shard: Annotated[str | None, typer.Option(help="Have this shard serve it: see reeve manifests.")] = None,
     api_server: Annotated[
         list[str] | None,
         typer.Option(metavar="ADDRESS:PORT", help="Where pods reach the API server. Default: ask the cluster."),
@@ -33,9 +53,10 @@ def enable(
     kubeconfig: Kubeconfig = None,
     context: Context = None,
 ) -> None:
-    """Print the manifests that let Reeve run in a namespace, to commit or to apply. It changes nothing itself."""
+    """Print the manifests that let Reeve run in a namespace. Commit or apply them: this changes nothing itself."""
     from reeve.api.grants import Grant, Grantable
-    from reeve.install.enable import Endpoint, check, manifests
+    from reeve.install.enable import Endpoint, check
+    from reeve.install.enable import manifests as enabling
 
     given = {
         Grantable.SECRET: secret,
@@ -51,25 +72,25 @@ def enable(
     }
     grants = [Grant(kind, name) for kind, names in given.items() for name in names or ()]
     try:
-        check(namespace, grants)
+        check(namespace, grants, shard)
         endpoints = [Endpoint.parse(text) for text in api_server or _look_up_api_server(kubeconfig, context)]
     except ValueError as error:
         fail(str(error))
-    typer.echo(manifests(namespace, grants, endpoints), nl=False)
+    typer.echo(enabling(namespace, grants, endpoints, shard), nl=False)
 
 
 def _look_up_api_server(kubeconfig: str | None, context: str | None) -> list[str]:
     from reeve.api.kinds import Kind
-    from reeve.cli.cluster import ask
+    from reeve.cli.cluster import Target
     from reeve.controller.connection import NoCluster
 
-    async def addresses(client: "Client") -> list[str]:
+    async def addresses(client: "Caller") -> list[str]:
         found = await client.get(Kind.ENDPOINTS, "default", "kubernetes")
         hosts = sorted(address for endpoint in found["endpoints"] for address in endpoint["addresses"])
         return [f"{host}:{port['port']}" for host in hosts for port in found["ports"]]
 
     try:
-        return ask(kubeconfig, context, addresses, timeout=5)
+        return Target(None, kubeconfig, context).try_to_ask(addresses, timeout=5)
     except NoCluster as error:
         tell(f"workers with a token may reach any private address on ports 443 and 6443; pass --api-server ({error})")
         return []

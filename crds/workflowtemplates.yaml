@@ -1,0 +1,2463 @@
+# Generated from operator/reeve/api by `make generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: workflowtemplates.reeve.dev
+spec:
+  group: reeve.dev
+  scope: Namespaced
+  names:
+    kind: WorkflowTemplate
+    plural: workflowtemplates
+    singular: workflowtemplate
+    shortNames:
+    - rtemplate
+    categories:
+    - reeve
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Next
+      type: string
+      jsonPath: .status.nextAt
+    - name: Reason
+      type: string
+      jsonPath: .status.reason
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    - name: Message
+      type: string
+      jsonPath: .status.message
+      priority: 1
+    schema:
+      openAPIV3Schema:
+        description: 'A reusable Workflow spec: run by a Workflow''s or a step''s `template`, by `reeve run`, or on a schedule.'
+        properties:
+          spec:
+            description: A Workflow's spec without the controls. Its `input` holds defaults.
+            properties:
+              steps:
+                description: 'The steps, in any order: each runs once those that it depends on have ended.'
+                items:
+                  properties:
+                    worker:
+                      description: The Worker to run.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    run:
+                      description: A program to run, given inline.
+                      properties:
+                        image:
+                          description: The container image. With `python`, `llm` or `http` it replaces the shipped one, and
+                            must have the worker SDK.
+                          maxLength: 512
+                          pattern: ^\S+$
+                          type: string
+                        command:
+                          description: 'Replaces the image''s entrypoint. With `script`, the program that runs it: default
+                            sh. Never evaluated.'
+                          items:
+                            type: string
+                          maxItems: 256
+                          minItems: 1
+                          type: array
+                        args:
+                          description: Arguments. An item may be exactly one expression, in which `input` is the Task's.
+                          items:
+                            type: string
+                          maxItems: 256
+                          type: array
+                        script:
+                          description: A script, whose path is passed to `command` before `args`. Never evaluated.
+                          minLength: 1
+                          type: string
+                        python:
+                          description: Python source that defines run(input, task) and returns the output. Never evaluated.
+                          minLength: 1
+                          type: string
+                        llm:
+                          description: One model call. It answers to the output schema, or else gives {text}.
+                          properties:
+                            api:
+                              description: OpenAI (default; also vLLM, llama.cpp and Ollama) or Anthropic. The key is read
+                                from LLM_API_KEY.
+                              enum:
+                              - OpenAI
+                              - Anthropic
+                              type: string
+                            baseURL:
+                              description: 'Where the server is, as the provider''s own SDK takes it. Default: the provider''s.
+                                Never evaluated.'
+                              maxLength: 2048
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write an address like http://model:8080/v1, with no expression
+                                rule: self.matches(r'^https?://[-A-Za-z0-9._:\[\]]+(/[-A-Za-z0-9._~/:@=+]*)?$')
+                            model:
+                              description: The model's name. May hold expressions, in which `input` is the Task's.
+                              maxLength: 512
+                              minLength: 1
+                              type: string
+                            system:
+                              description: The instructions. May hold expressions.
+                              type: string
+                            prompt:
+                              description: 'The question. May hold expressions. Default: the input, as JSON unless it is a
+                                string.'
+                              type: string
+                            maxTokens:
+                              description: The longest answer; one that is cut off fails the attempt. Default 4096.
+                              minimum: 1
+                              type: integer
+                            temperature:
+                              description: Sent only if set, since some models refuse it.
+                              maximum: 2
+                              minimum: 0
+                              type: number
+                            price:
+                              description: Turns tokens into cost, for `usage` and budgets.
+                              properties:
+                                input:
+                                  description: 'What a million tokens of prompt cost: a decimal number in quotes.'
+                                  maxLength: 49
+                                  minLength: 1
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: write a decimal number in quotes, like "0.50"
+                                    rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                                output:
+                                  description: What a million tokens of answer cost.
+                                  maxLength: 49
+                                  minLength: 1
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: write a decimal number in quotes, like "0.50"
+                                    rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                              required:
+                              - input
+                              - output
+                              type: object
+                            timeout:
+                              description: For the call, with its waits for a busy server. Default 10m.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                          required:
+                          - model
+                          type: object
+                        http:
+                          description: One request. It gives {status, headers, body}.
+                          properties:
+                            method:
+                              description: 'Default: POST with a body, else GET.'
+                              enum:
+                              - GET
+                              - HEAD
+                              - POST
+                              - PUT
+                              - PATCH
+                              - DELETE
+                              type: string
+                            url:
+                              description: The path and query may hold expressions, whose values are percent-encoded. The
+                                host may not.
+                              maxLength: 8192
+                              type: string
+                            query:
+                              description: Parameters, which may hold expressions. A list repeats its parameter, and null
+                                leaves it out.
+                              type: object
+                              x-kubernetes-map-type: atomic
+                              x-kubernetes-preserve-unknown-fields: true
+                            headers:
+                              description: Values may hold expressions. Idempotency-Key is added.
+                              additionalProperties:
+                                maxLength: 8192
+                                type: string
+                              maxProperties: 64
+                              type: object
+                            secretHeaders:
+                              description: Headers whose values come from Secrets, and never reach status or logs.
+                              items:
+                                properties:
+                                  name:
+                                    description: The header.
+                                    maxLength: 256
+                                    pattern: ^[-A-Za-z0-9!#$%&*+.^_`|~]+$
+                                    type: string
+                                  env:
+                                    description: 'The variable that holds its value: the `env` of one of the Worker''s access.secrets.'
+                                    maxLength: 253
+                                    type: string
+                                  prefix:
+                                    description: Put before the value, like "Bearer ".
+                                    maxLength: 256
+                                    pattern: ^[ -~]*$
+                                    type: string
+                                required:
+                                - name
+                                - env
+                                type: object
+                              maxItems: 8
+                              type: array
+                            body:
+                              description: May hold expressions. Sent as JSON, unless Content-Type says that it is a form
+                                or text.
+                              x-kubernetes-preserve-unknown-fields: true
+                            expectStatus:
+                              description: 'The statuses that count as success. Default: any 2xx. No redirect is followed.'
+                              items:
+                                maximum: 599
+                                minimum: 200
+                                type: integer
+                              maxItems: 32
+                              minItems: 1
+                              type: array
+                            timeout:
+                              description: For the whole request. Default 1m.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                          required:
+                          - url
+                          type: object
+                          x-kubernetes-validations:
+                          - message: body does not apply with GET or HEAD; use query, or another method
+                            rule: '!has(dyn(self).body) || !has(self.method) || !(self.method in [''GET'', ''HEAD''])'
+                        env:
+                          description: Environment variables. Never evaluated.
+                          additionalProperties:
+                            type: string
+                          maxProperties: 256
+                          type: object
+                        resources:
+                          description: CPU, memory and other resources for the container.
+                          properties:
+                            requests:
+                              description: 'As on a container. Default: 10m of cpu and 32Mi of memory.'
+                              additionalProperties:
+                                pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                x-kubernetes-int-or-string: true
+                              maxProperties: 16
+                              type: object
+                            limits:
+                              description: 'As on a container. Default: 512Mi of memory, or the request if there is one.'
+                              additionalProperties:
+                                pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                x-kubernetes-int-or-string: true
+                              maxProperties: 16
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that succeeded'
+                            rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
+                        outputFormat:
+                          description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                          enum:
+                          - JSON
+                          - Text
+                          type: string
+                        reports:
+                          description: 'Gives each attempt a TaskReport for checkpoints, progress, usage and outputs up to
+                            200 KiB. Default: true for `python`, `llm` and `http`, else false.'
+                          type: boolean
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set image, python, llm or http
+                        rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
+                      - message: command does not apply with python; remove one
+                        rule: '!(has(dyn(self).command) && has(dyn(self).python))'
+                      - message: args does not apply with python; remove one
+                        rule: '!(has(dyn(self).args) && has(dyn(self).python))'
+                      - message: script does not apply with python; remove one
+                        rule: '!(has(dyn(self).script) && has(dyn(self).python))'
+                      - message: command does not apply with llm; remove one
+                        rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
+                      - message: args does not apply with llm; remove one
+                        rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
+                      - message: script does not apply with llm; remove one
+                        rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
+                      - message: command does not apply with http; remove one
+                        rule: '!(has(dyn(self).command) && has(dyn(self).http))'
+                      - message: args does not apply with http; remove one
+                        rule: '!(has(dyn(self).args) && has(dyn(self).http))'
+                      - message: script does not apply with http; remove one
+                        rule: '!(has(dyn(self).script) && has(dyn(self).http))'
+                      - message: python does not apply with llm; remove one
+                        rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
+                      - message: python does not apply with http; remove one
+                        rule: '!(has(dyn(self).python) && has(dyn(self).http))'
+                      - message: llm does not apply with http; remove one
+                        rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
+                      - message: outputFormat does not apply with llm; remove one
+                        rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
+                      - message: outputFormat does not apply with http; remove one
+                        rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                    timeout:
+                      description: For one attempt, from its container's start. Default 1h.
+                      maxLength: 42
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a duration like 90s, 1h30m or 7d
+                        rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    retry:
+                      description: Further attempts after a failure, a time-out, an invalid output or an unknown outcome.
+                      properties:
+                        limit:
+                          description: Further attempts after the first. Default 0.
+                          maximum: 10000
+                          minimum: 0
+                          type: integer
+                        backoff:
+                          description: The wait before the first retry, which then doubles, with jitter. Default 1s.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        maxBackoff:
+                          description: The longest wait. Default 5m, or `backoff` if that is longer.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                      type: object
+                    startTimeout:
+                      description: How long to wait for a missing Worker or a pod that cannot start. Default 10m. A full quota
+                        is waited out.
+                      maxLength: 42
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a duration like 90s, 1h30m or 7d
+                        rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    fallback:
+                      description: Workers to try in order, each with `retry` afresh, when the one before is used up.
+                      items:
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                      maxItems: 8
+                      type: array
+                    outputSchema:
+                      description: JSON Schema for the output, on top of the Worker's.
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      x-kubernetes-preserve-unknown-fields: true
+                    validate:
+                      description: 'Gates on the output: rules, a validator, people. No other step sees it before all allow.'
+                      properties:
+                        rules:
+                          description: Tested first. Of those that fail, a Block outweighs any Revise.
+                          items:
+                            properties:
+                              check:
+                                description: An expression that must be true. It sees `output`.
+                                maxLength: 4096
+                                type: string
+                              reason:
+                                description: What to say if it is not. May hold expressions.
+                                maxLength: 4096
+                                type: string
+                              verdict:
+                                description: 'What follows if it is not: Block (default) or Revise.'
+                                enum:
+                                - Block
+                                - Revise
+                                type: string
+                            required:
+                            - check
+                            type: object
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        worker:
+                          description: 'Asked second. It gets {input, output}, and answers {verdict: Allow | Block | Revise,
+                            reasons}.'
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        approval:
+                          description: People, asked last.
+                          properties:
+                            users:
+                              description: Who may decide, by the names that the API server knows them by.
+                              items:
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                            groups:
+                              description: Groups whose members may decide. A ServiceAccount counts only if it is named in
+                                `users`.
+                              items:
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                            excludeUsers:
+                              description: Who may not, whatever their groups.
+                              items:
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                            quorum:
+                              description: How many different people must approve. Default 1. One Reject ends it.
+                              maximum: 20
+                              minimum: 1
+                              type: integer
+                            timeout:
+                              description: After this it counts as rejected. Default 7d.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            message:
+                              description: What to tell the reviewers. May hold expressions.
+                              maxLength: 4096
+                              type: string
+                            notify:
+                              description: A Worker that is handed the request, to tell them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set users or groups
+                            rule: has(dyn(self).users) || has(dyn(self).groups)
+                          - message: quorum is more than there are users; lower it, or add users or groups
+                            rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+                        maxRevisions:
+                          description: How often Revise may run the producer again, with the reasons and its last output.
+                            Default 0.
+                          maximum: 100
+                          minimum: 0
+                          type: integer
+                        backoff:
+                          description: The wait before a revision. Default none.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set rules, worker or approval
+                        rule: has(dyn(self).rules) || has(dyn(self).worker) || has(dyn(self).approval)
+                    approval:
+                      description: People who must first approve exactly what the worker will be handed. Alone, it just waits
+                        for them.
+                      properties:
+                        users:
+                          description: Who may decide, by the names that the API server knows them by.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        groups:
+                          description: Groups whose members may decide. A ServiceAccount counts only if it is named in `users`.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        excludeUsers:
+                          description: Who may not, whatever their groups.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        quorum:
+                          description: How many different people must approve. Default 1. One Reject ends it.
+                          maximum: 20
+                          minimum: 1
+                          type: integer
+                        timeout:
+                          description: After this it counts as rejected. Default 7d.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        message:
+                          description: What to tell the reviewers. May hold expressions.
+                          maxLength: 4096
+                          type: string
+                        notify:
+                          description: A Worker that is handed the request, to tell them.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set users or groups
+                        rule: has(dyn(self).users) || has(dyn(self).groups)
+                      - message: quorum is more than there are users; lower it, or add users or groups
+                        rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+                    escalate:
+                      description: 'People to ask instead of failing: Approve tries again, Reject fails.'
+                      properties:
+                        users:
+                          description: Who may decide, by the names that the API server knows them by.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        groups:
+                          description: Groups whose members may decide. A ServiceAccount counts only if it is named in `users`.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        excludeUsers:
+                          description: Who may not, whatever their groups.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        quorum:
+                          description: How many different people must approve. Default 1. One Reject ends it.
+                          maximum: 20
+                          minimum: 1
+                          type: integer
+                        timeout:
+                          description: After this it counts as rejected. Default 7d.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        message:
+                          description: What to tell the reviewers. May hold expressions.
+                          maxLength: 4096
+                          type: string
+                        notify:
+                          description: A Worker that is handed the request, to tell them.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set users or groups
+                        rule: has(dyn(self).users) || has(dyn(self).groups)
+                      - message: quorum is more than there are users; lower it, or add users or groups
+                        rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+                    idempotencyKey:
+                      description: In this namespace, one worker runs once for one key; other Tasks get its result.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    idempotencyTTL:
+                      description: How long they do. Default 24h.
+                      maxLength: 42
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a duration like 90s, 1h30m or 7d
+                        rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    supervise:
+                      description: A bounded loop in which a planner proposes calls, and each runs as a Task of its own.
+                      properties:
+                        planner:
+                          description: The Worker that proposes each round's calls, or says that it is done.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        workers:
+                          description: The only Workers that it may have called.
+                          items:
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        maxRounds:
+                          description: How often the planner is asked. Calls that it asks for in the last round do not run.
+                          maximum: 1000
+                          minimum: 1
+                          type: integer
+                        maxCalls:
+                          description: The most calls in one round; further ones come back as errors. Default 10.
+                          maximum: 50
+                          minimum: 1
+                          type: integer
+                        historyRounds:
+                          description: How many of the last rounds' calls the planner is shown. Default all.
+                          minimum: 0
+                          type: integer
+                        budget:
+                          description: For the planner and all calls together.
+                          properties:
+                            attempts:
+                              description: Attempts, failed and superseded ones included. Never exceeded.
+                              minimum: 0
+                              type: integer
+                            tokens:
+                              description: Tokens, as workers report them. Overshot by what is in flight.
+                              minimum: 0
+                              type: integer
+                            cost:
+                              description: 'Cost, as workers report it: a decimal number in quotes. Overshot by what is in
+                                flight.'
+                              maxLength: 49
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a decimal number in quotes, like "0.50"
+                                rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set attempts, tokens or cost
+                            rule: has(dyn(self).attempts) || has(dyn(self).tokens) || has(dyn(self).cost)
+                      required:
+                      - planner
+                      - workers
+                      - maxRounds
+                      type: object
+                    template:
+                      description: A WorkflowTemplate to run as a child Workflow, whose output is the result. Not for a standalone
+                        Task.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    name:
+                      description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: use at most 63 lower-case letters, digits and inner hyphens
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                    input:
+                      description: What the worker is handed; default {}. Any string in it may hold <% CEL %> expressions.
+                      x-kubernetes-preserve-unknown-fields: true
+                    needs:
+                      description: Steps to run after, beyond those that expressions name. When one of them changes, this
+                        step runs again.
+                      items:
+                        maxLength: 63
+                        type: string
+                      maxItems: 500
+                      type: array
+                    when:
+                      description: A boolean, or an expression that gives one. If false the step is skipped. Tested after
+                        `join`.
+                      x-kubernetes-preserve-unknown-fields: true
+                    join:
+                      description: 'How many of the steps that it needs or reads the output of must succeed: All (default),
+                        Any (one) or Always (none; the default for `aggregate` and in `finally`). Otherwise it is skipped.'
+                      enum:
+                      - All
+                      - Any
+                      - Always
+                      type: string
+                    optional:
+                      description: Its failure does not fail the workflow. Under `forEach`, a failed item gives null.
+                      type: boolean
+                    forEach:
+                      description: A list, or an expression that gives one. Each item is its own Task; `input` sees `item`
+                        and `index`.
+                      x-kubernetes-preserve-unknown-fields: true
+                    parallelism:
+                      description: The most items at once.
+                      maximum: 10000
+                      minimum: 1
+                      type: integer
+                    compensate:
+                      description: Undoes the step, or each item, when the workflow fails or is cancelled.
+                      properties:
+                        worker:
+                          description: The Worker to run.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        run:
+                          description: A program to run, given inline.
+                          properties:
+                            image:
+                              description: The container image. With `python`, `llm` or `http` it replaces the shipped one,
+                                and must have the worker SDK.
+                              maxLength: 512
+                              pattern: ^\S+$
+                              type: string
+                            command:
+                              description: 'Replaces the image''s entrypoint. With `script`, the program that runs it: default
+                                sh. Never evaluated.'
+                              items:
+                                type: string
+                              maxItems: 256
+                              minItems: 1
+                              type: array
+                            args:
+                              description: Arguments. An item may be exactly one expression, in which `input` is the Task's.
+                              items:
+                                type: string
+                              maxItems: 256
+                              type: array
+                            script:
+                              description: A script, whose path is passed to `command` before `args`. Never evaluated.
+                              minLength: 1
+                              type: string
+                            python:
+                              description: Python source that defines run(input, task) and returns the output. Never evaluated.
+                              minLength: 1
+                              type: string
+                            llm:
+                              description: One model call. It answers to the output schema, or else gives {text}.
+                              properties:
+                                api:
+                                  description: OpenAI (default; also vLLM, llama.cpp and Ollama) or Anthropic. The key is
+                                    read from LLM_API_KEY.
+                                  enum:
+                                  - OpenAI
+                                  - Anthropic
+                                  type: string
+                                baseURL:
+                                  description: 'Where the server is, as the provider''s own SDK takes it. Default: the provider''s.
+                                    Never evaluated.'
+                                  maxLength: 2048
+                                  minLength: 1
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: write an address like http://model:8080/v1, with no expression
+                                    rule: self.matches(r'^https?://[-A-Za-z0-9._:\[\]]+(/[-A-Za-z0-9._~/:@=+]*)?$')
+                                model:
+                                  description: The model's name. May hold expressions, in which `input` is the Task's.
+                                  maxLength: 512
+                                  minLength: 1
+                                  type: string
+                                system:
+                                  description: The instructions. May hold expressions.
+                                  type: string
+                                prompt:
+                                  description: 'The question. May hold expressions. Default: the input, as JSON unless it
+                                    is a string.'
+                                  type: string
+                                maxTokens:
+                                  description: The longest answer; one that is cut off fails the attempt. Default 4096.
+                                  minimum: 1
+                                  type: integer
+                                temperature:
+                                  description: Sent only if set, since some models refuse it.
+                                  maximum: 2
+                                  minimum: 0
+                                  type: number
+                                price:
+                                  description: Turns tokens into cost, for `usage` and budgets.
+                                  properties:
+                                    input:
+                                      description: 'What a million tokens of prompt cost: a decimal number in quotes.'
+                                      maxLength: 49
+                                      minLength: 1
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: write a decimal number in quotes, like "0.50"
+                                        rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                                    output:
+                                      description: What a million tokens of answer cost.
+                                      maxLength: 49
+                                      minLength: 1
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: write a decimal number in quotes, like "0.50"
+                                        rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                                  required:
+                                  - input
+                                  - output
+                                  type: object
+                                timeout:
+                                  description: For the call, with its waits for a busy server. Default 10m.
+                                  maxLength: 42
+                                  minLength: 1
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: write a duration like 90s, 1h30m or 7d
+                                    rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                              required:
+                              - model
+                              type: object
+                            http:
+                              description: One request. It gives {status, headers, body}.
+                              properties:
+                                method:
+                                  description: 'Default: POST with a body, else GET.'
+                                  enum:
+                                  - GET
+                                  - HEAD
+                                  - POST
+                                  - PUT
+                                  - PATCH
+                                  - DELETE
+                                  type: string
+                                url:
+                                  description: The path and query may hold expressions, whose values are percent-encoded.
+                                    The host may not.
+                                  maxLength: 8192
+                                  type: string
+                                query:
+                                  description: Parameters, which may hold expressions. A list repeats its parameter, and null
+                                    leaves it out.
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                  x-kubernetes-preserve-unknown-fields: true
+                                headers:
+                                  description: Values may hold expressions. Idempotency-Key is added.
+                                  additionalProperties:
+                                    maxLength: 8192
+                                    type: string
+                                  maxProperties: 64
+                                  type: object
+                                secretHeaders:
+                                  description: Headers whose values come from Secrets, and never reach status or logs.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: The header.
+                                        maxLength: 256
+                                        pattern: ^[-A-Za-z0-9!#$%&*+.^_`|~]+$
+                                        type: string
+                                      env:
+                                        description: 'The variable that holds its value: the `env` of one of the Worker''s
+                                          access.secrets.'
+                                        maxLength: 253
+                                        type: string
+                                      prefix:
+                                        description: Put before the value, like "Bearer ".
+                                        maxLength: 256
+                                        pattern: ^[ -~]*$
+                                        type: string
+                                    required:
+                                    - name
+                                    - env
+                                    type: object
+                                  maxItems: 8
+                                  type: array
+                                body:
+                                  description: May hold expressions. Sent as JSON, unless Content-Type says that it is a form
+                                    or text.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                expectStatus:
+                                  description: 'The statuses that count as success. Default: any 2xx. No redirect is followed.'
+                                  items:
+                                    maximum: 599
+                                    minimum: 200
+                                    type: integer
+                                  maxItems: 32
+                                  minItems: 1
+                                  type: array
+                                timeout:
+                                  description: For the whole request. Default 1m.
+                                  maxLength: 42
+                                  minLength: 1
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: write a duration like 90s, 1h30m or 7d
+                                    rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                              required:
+                              - url
+                              type: object
+                              x-kubernetes-validations:
+                              - message: body does not apply with GET or HEAD; use query, or another method
+                                rule: '!has(dyn(self).body) || !has(self.method) || !(self.method in [''GET'', ''HEAD''])'
+                            env:
+                              description: Environment variables. Never evaluated.
+                              additionalProperties:
+                                type: string
+                              maxProperties: 256
+                              type: object
+                            resources:
+                              description: CPU, memory and other resources for the container.
+                              properties:
+                                requests:
+                                  description: 'As on a container. Default: 10m of cpu and 32Mi of memory.'
+                                  additionalProperties:
+                                    pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                  maxProperties: 16
+                                  type: object
+                                limits:
+                                  description: 'As on a container. Default: 512Mi of memory, or the request if there is one.'
+                                  additionalProperties:
+                                    pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                  maxProperties: 16
+                                  type: object
+                              type: object
+                              x-kubernetes-validations:
+                              - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that
+                                  succeeded'
+                                rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
+                            outputFormat:
+                              description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                              enum:
+                              - JSON
+                              - Text
+                              type: string
+                            reports:
+                              description: 'Gives each attempt a TaskReport for checkpoints, progress, usage and outputs up
+                                to 200 KiB. Default: true for `python`, `llm` and `http`, else false.'
+                              type: boolean
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set image, python, llm or http
+                            rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
+                          - message: command does not apply with python; remove one
+                            rule: '!(has(dyn(self).command) && has(dyn(self).python))'
+                          - message: args does not apply with python; remove one
+                            rule: '!(has(dyn(self).args) && has(dyn(self).python))'
+                          - message: script does not apply with python; remove one
+                            rule: '!(has(dyn(self).script) && has(dyn(self).python))'
+                          - message: command does not apply with llm; remove one
+                            rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
+                          - message: args does not apply with llm; remove one
+                            rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
+                          - message: script does not apply with llm; remove one
+                            rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
+                          - message: command does not apply with http; remove one
+                            rule: '!(has(dyn(self).command) && has(dyn(self).http))'
+                          - message: args does not apply with http; remove one
+                            rule: '!(has(dyn(self).args) && has(dyn(self).http))'
+                          - message: script does not apply with http; remove one
+                            rule: '!(has(dyn(self).script) && has(dyn(self).http))'
+                          - message: python does not apply with llm; remove one
+                            rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
+                          - message: python does not apply with http; remove one
+                            rule: '!(has(dyn(self).python) && has(dyn(self).http))'
+                          - message: llm does not apply with http; remove one
+                            rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
+                          - message: outputFormat does not apply with llm; remove one
+                            rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
+                          - message: outputFormat does not apply with http; remove one
+                            rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                        timeout:
+                          description: For one attempt, from its container's start. Default 1h.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        retry:
+                          description: Further attempts after a failure, a time-out, an invalid output or an unknown outcome.
+                          properties:
+                            limit:
+                              description: Further attempts after the first. Default 0.
+                              maximum: 10000
+                              minimum: 0
+                              type: integer
+                            backoff:
+                              description: The wait before the first retry, which then doubles, with jitter. Default 1s.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            maxBackoff:
+                              description: The longest wait. Default 5m, or `backoff` if that is longer.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                          type: object
+                        input:
+                          description: What it is handed. In expressions, `output` is the step's own, or null if it is not
+                            known.
+                          x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of worker and run
+                        rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) == 1'
+                    route:
+                      description: Chooses a label by rules, with no pod. Gives {label}.
+                      properties:
+                        rules:
+                          description: The first whose `when` holds decides.
+                          items:
+                            properties:
+                              label:
+                                description: What the step gives, as {label}, if this rule decides.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              when:
+                                description: An expression that gives true or false.
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - label
+                            - when
+                            type: object
+                          maxItems: 64
+                          type: array
+                        default:
+                          description: The label if none does.
+                          type: string
+                          minLength: 1
+                          maxLength: 63
+                      required:
+                      - rules
+                      - default
+                      type: object
+                    aggregate:
+                      description: Merges other steps' outputs, with no pod. Gives {result, missing, conflicts}.
+                      properties:
+                        from:
+                          description: The steps to merge, in this order. A forEach step counts item by item; skipped steps
+                            are left out.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 500
+                          minItems: 1
+                          type: array
+                        mode:
+                          description: Strict (default) fails if a source did. BestEffort, whose sources must be optional,
+                            lists it in `missing`.
+                          enum:
+                          - Strict
+                          - BestEffort
+                          type: string
+                        minSuccess:
+                          description: For BestEffort, the fewest results that will do. Default 1.
+                          minimum: 0
+                          type: integer
+                        merge:
+                          description: List (default), Concat (of lists or strings), Object (a deep merge) or Vote (the most
+                            common value).
+                          enum:
+                          - List
+                          - Concat
+                          - Object
+                          - Vote
+                          type: string
+                        onConflict:
+                          description: 'For two values of one key, or a tied vote: Fail (default), First or Last.'
+                          enum:
+                          - Fail
+                          - First
+                          - Last
+                          type: string
+                      required:
+                      - from
+                      type: object
+                      x-kubernetes-validations:
+                      - message: 'minSuccess applies only with mode: BestEffort'
+                        rule: '!has(self.minSuccess) || (has(self.mode) && self.mode == ''BestEffort'')'
+                      - message: 'onConflict applies only with merge: Object or Vote'
+                        rule: '!has(self.onConflict) || (has(self.merge) && self.merge in [''Object'', ''Vote''])'
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of worker, run, route, aggregate, supervise and template, or approval alone
+                    rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route) ? 1 : 0)
+                      + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
+                      ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate)
+                      || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))'
+                  - message: startTimeout applies only with worker or run
+                    rule: '!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: retry applies only with worker or run
+                    rule: '!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: fallback applies only with worker or run
+                    rule: '!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: outputSchema applies only with worker or run
+                    rule: '!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: validate applies only with worker or run
+                    rule: '!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: idempotencyKey applies only with worker or run
+                    rule: '!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: timeout applies only with worker, run or supervise
+                    rule: '!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
+                  - message: escalate applies only with worker, run or supervise
+                    rule: '!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
+                  - message: idempotencyTTL applies only with idempotencyKey
+                    rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
+                  - message: approval does not apply with supervise; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).supervise))'
+                  - message: approval does not apply with template; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).template))'
+                  - message: approval does not apply with route; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).route))'
+                  - message: approval does not apply with aggregate; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).aggregate))'
+                  - message: forEach applies only with worker, run, supervise or template
+                    rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
+                      || has(dyn(self).template)'
+                  - message: parallelism applies only with forEach
+                    rule: '!has(dyn(self).parallelism) || has(dyn(self).forEach)'
+                  - message: compensate applies only with worker or run
+                    rule: '!has(dyn(self).compensate) || has(dyn(self).worker) || has(dyn(self).run)'
+                maxItems: 500
+                minItems: 1
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              input:
+                description: Data that expressions reach as `input`; default {}. Expressions in it are not evaluated.
+                x-kubernetes-preserve-unknown-fields: true
+              inputSchema:
+                description: JSON Schema for `input`, checked before any step starts.
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
+              output:
+                description: The result, built with expressions once the steps have succeeded.
+                x-kubernetes-preserve-unknown-fields: true
+              outputSchema:
+                description: JSON Schema for the result.
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
+              finally:
+                description: Steps that run last, on every ending. Their expressions also see workflow.phase.
+                items:
+                  properties:
+                    worker:
+                      description: The Worker to run.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    run:
+                      description: A program to run, given inline.
+                      properties:
+                        image:
+                          description: The container image. With `python`, `llm` or `http` it replaces the shipped one, and
+                            must have the worker SDK.
+                          maxLength: 512
+                          pattern: ^\S+$
+                          type: string
+                        command:
+                          description: 'Replaces the image''s entrypoint. With `script`, the program that runs it: default
+                            sh. Never evaluated.'
+                          items:
+                            type: string
+                          maxItems: 256
+                          minItems: 1
+                          type: array
+                        args:
+                          description: Arguments. An item may be exactly one expression, in which `input` is the Task's.
+                          items:
+                            type: string
+                          maxItems: 256
+                          type: array
+                        script:
+                          description: A script, whose path is passed to `command` before `args`. Never evaluated.
+                          minLength: 1
+                          type: string
+                        python:
+                          description: Python source that defines run(input, task) and returns the output. Never evaluated.
+                          minLength: 1
+                          type: string
+                        llm:
+                          description: One model call. It answers to the output schema, or else gives {text}.
+                          properties:
+                            api:
+                              description: OpenAI (default; also vLLM, llama.cpp and Ollama) or Anthropic. The key is read
+                                from LLM_API_KEY.
+                              enum:
+                              - OpenAI
+                              - Anthropic
+                              type: string
+                            baseURL:
+                              description: 'Where the server is, as the provider''s own SDK takes it. Default: the provider''s.
+                                Never evaluated.'
+                              maxLength: 2048
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write an address like http://model:8080/v1, with no expression
+                                rule: self.matches(r'^https?://[-A-Za-z0-9._:\[\]]+(/[-A-Za-z0-9._~/:@=+]*)?$')
+                            model:
+                              description: The model's name. May hold expressions, in which `input` is the Task's.
+                              maxLength: 512
+                              minLength: 1
+                              type: string
+                            system:
+                              description: The instructions. May hold expressions.
+                              type: string
+                            prompt:
+                              description: 'The question. May hold expressions. Default: the input, as JSON unless it is a
+                                string.'
+                              type: string
+                            maxTokens:
+                              description: The longest answer; one that is cut off fails the attempt. Default 4096.
+                              minimum: 1
+                              type: integer
+                            temperature:
+                              description: Sent only if set, since some models refuse it.
+                              maximum: 2
+                              minimum: 0
+                              type: number
+                            price:
+                              description: Turns tokens into cost, for `usage` and budgets.
+                              properties:
+                                input:
+                                  description: 'What a million tokens of prompt cost: a decimal number in quotes.'
+                                  maxLength: 49
+                                  minLength: 1
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: write a decimal number in quotes, like "0.50"
+                                    rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                                output:
+                                  description: What a million tokens of answer cost.
+                                  maxLength: 49
+                                  minLength: 1
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: write a decimal number in quotes, like "0.50"
+                                    rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                              required:
+                              - input
+                              - output
+                              type: object
+                            timeout:
+                              description: For the call, with its waits for a busy server. Default 10m.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                          required:
+                          - model
+                          type: object
+                        http:
+                          description: One request. It gives {status, headers, body}.
+                          properties:
+                            method:
+                              description: 'Default: POST with a body, else GET.'
+                              enum:
+                              - GET
+                              - HEAD
+                              - POST
+                              - PUT
+                              - PATCH
+                              - DELETE
+                              type: string
+                            url:
+                              description: The path and query may hold expressions, whose values are percent-encoded. The
+                                host may not.
+                              maxLength: 8192
+                              type: string
+                            query:
+                              description: Parameters, which may hold expressions. A list repeats its parameter, and null
+                                leaves it out.
+                              type: object
+                              x-kubernetes-map-type: atomic
+                              x-kubernetes-preserve-unknown-fields: true
+                            headers:
+                              description: Values may hold expressions. Idempotency-Key is added.
+                              additionalProperties:
+                                maxLength: 8192
+                                type: string
+                              maxProperties: 64
+                              type: object
+                            secretHeaders:
+                              description: Headers whose values come from Secrets, and never reach status or logs.
+                              items:
+                                properties:
+                                  name:
+                                    description: The header.
+                                    maxLength: 256
+                                    pattern: ^[-A-Za-z0-9!#$%&*+.^_`|~]+$
+                                    type: string
+                                  env:
+                                    description: 'The variable that holds its value: the `env` of one of the Worker''s access.secrets.'
+                                    maxLength: 253
+                                    type: string
+                                  prefix:
+                                    description: Put before the value, like "Bearer ".
+                                    maxLength: 256
+                                    pattern: ^[ -~]*$
+                                    type: string
+                                required:
+                                - name
+                                - env
+                                type: object
+                              maxItems: 8
+                              type: array
+                            body:
+                              description: May hold expressions. Sent as JSON, unless Content-Type says that it is a form
+                                or text.
+                              x-kubernetes-preserve-unknown-fields: true
+                            expectStatus:
+                              description: 'The statuses that count as success. Default: any 2xx. No redirect is followed.'
+                              items:
+                                maximum: 599
+                                minimum: 200
+                                type: integer
+                              maxItems: 32
+                              minItems: 1
+                              type: array
+                            timeout:
+                              description: For the whole request. Default 1m.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                          required:
+                          - url
+                          type: object
+                          x-kubernetes-validations:
+                          - message: body does not apply with GET or HEAD; use query, or another method
+                            rule: '!has(dyn(self).body) || !has(self.method) || !(self.method in [''GET'', ''HEAD''])'
+                        env:
+                          description: Environment variables. Never evaluated.
+                          additionalProperties:
+                            type: string
+                          maxProperties: 256
+                          type: object
+                        resources:
+                          description: CPU, memory and other resources for the container.
+                          properties:
+                            requests:
+                              description: 'As on a container. Default: 10m of cpu and 32Mi of memory.'
+                              additionalProperties:
+                                pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                x-kubernetes-int-or-string: true
+                              maxProperties: 16
+                              type: object
+                            limits:
+                              description: 'As on a container. Default: 512Mi of memory, or the request if there is one.'
+                              additionalProperties:
+                                pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                x-kubernetes-int-or-string: true
+                              maxProperties: 16
+                              type: object
+                          type: object
+                          x-kubernetes-validations:
+                          - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that succeeded'
+                            rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
+                        outputFormat:
+                          description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                          enum:
+                          - JSON
+                          - Text
+                          type: string
+                        reports:
+                          description: 'Gives each attempt a TaskReport for checkpoints, progress, usage and outputs up to
+                            200 KiB. Default: true for `python`, `llm` and `http`, else false.'
+                          type: boolean
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set image, python, llm or http
+                        rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
+                      - message: command does not apply with python; remove one
+                        rule: '!(has(dyn(self).command) && has(dyn(self).python))'
+                      - message: args does not apply with python; remove one
+                        rule: '!(has(dyn(self).args) && has(dyn(self).python))'
+                      - message: script does not apply with python; remove one
+                        rule: '!(has(dyn(self).script) && has(dyn(self).python))'
+                      - message: command does not apply with llm; remove one
+                        rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
+                      - message: args does not apply with llm; remove one
+                        rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
+                      - message: script does not apply with llm; remove one
+                        rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
+                      - message: command does not apply with http; remove one
+                        rule: '!(has(dyn(self).command) && has(dyn(self).http))'
+                      - message: args does not apply with http; remove one
+                        rule: '!(has(dyn(self).args) && has(dyn(self).http))'
+                      - message: script does not apply with http; remove one
+                        rule: '!(has(dyn(self).script) && has(dyn(self).http))'
+                      - message: python does not apply with llm; remove one
+                        rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
+                      - message: python does not apply with http; remove one
+                        rule: '!(has(dyn(self).python) && has(dyn(self).http))'
+                      - message: llm does not apply with http; remove one
+                        rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
+                      - message: outputFormat does not apply with llm; remove one
+                        rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
+                      - message: outputFormat does not apply with http; remove one
+                        rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                    timeout:
+                      description: For one attempt, from its container's start. Default 1h.
+                      maxLength: 42
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a duration like 90s, 1h30m or 7d
+                        rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    retry:
+                      description: Further attempts after a failure, a time-out, an invalid output or an unknown outcome.
+                      properties:
+                        limit:
+                          description: Further attempts after the first. Default 0.
+                          maximum: 10000
+                          minimum: 0
+                          type: integer
+                        backoff:
+                          description: The wait before the first retry, which then doubles, with jitter. Default 1s.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        maxBackoff:
+                          description: The longest wait. Default 5m, or `backoff` if that is longer.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                      type: object
+                    startTimeout:
+                      description: How long to wait for a missing Worker or a pod that cannot start. Default 10m. A full quota
+                        is waited out.
+                      maxLength: 42
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a duration like 90s, 1h30m or 7d
+                        rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    fallback:
+                      description: Workers to try in order, each with `retry` afresh, when the one before is used up.
+                      items:
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                      maxItems: 8
+                      type: array
+                    outputSchema:
+                      description: JSON Schema for the output, on top of the Worker's.
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      x-kubernetes-preserve-unknown-fields: true
+                    validate:
+                      description: 'Gates on the output: rules, a validator, people. No other step sees it before all allow.'
+                      properties:
+                        rules:
+                          description: Tested first. Of those that fail, a Block outweighs any Revise.
+                          items:
+                            properties:
+                              check:
+                                description: An expression that must be true. It sees `output`.
+                                maxLength: 4096
+                                type: string
+                              reason:
+                                description: What to say if it is not. May hold expressions.
+                                maxLength: 4096
+                                type: string
+                              verdict:
+                                description: 'What follows if it is not: Block (default) or Revise.'
+                                enum:
+                                - Block
+                                - Revise
+                                type: string
+                            required:
+                            - check
+                            type: object
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        worker:
+                          description: 'Asked second. It gets {input, output}, and answers {verdict: Allow | Block | Revise,
+                            reasons}.'
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        approval:
+                          description: People, asked last.
+                          properties:
+                            users:
+                              description: Who may decide, by the names that the API server knows them by.
+                              items:
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                            groups:
+                              description: Groups whose members may decide. A ServiceAccount counts only if it is named in
+                                `users`.
+                              items:
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                            excludeUsers:
+                              description: Who may not, whatever their groups.
+                              items:
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                              maxItems: 64
+                              minItems: 1
+                              type: array
+                            quorum:
+                              description: How many different people must approve. Default 1. One Reject ends it.
+                              maximum: 20
+                              minimum: 1
+                              type: integer
+                            timeout:
+                              description: After this it counts as rejected. Default 7d.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            message:
+                              description: What to tell the reviewers. May hold expressions.
+                              maxLength: 4096
+                              type: string
+                            notify:
+                              description: A Worker that is handed the request, to tell them.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set users or groups
+                            rule: has(dyn(self).users) || has(dyn(self).groups)
+                          - message: quorum is more than there are users; lower it, or add users or groups
+                            rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+                        maxRevisions:
+                          description: How often Revise may run the producer again, with the reasons and its last output.
+                            Default 0.
+                          maximum: 100
+                          minimum: 0
+                          type: integer
+                        backoff:
+                          description: The wait before a revision. Default none.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set rules, worker or approval
+                        rule: has(dyn(self).rules) || has(dyn(self).worker) || has(dyn(self).approval)
+                    approval:
+                      description: People who must first approve exactly what the worker will be handed. Alone, it just waits
+                        for them.
+                      properties:
+                        users:
+                          description: Who may decide, by the names that the API server knows them by.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        groups:
+                          description: Groups whose members may decide. A ServiceAccount counts only if it is named in `users`.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        excludeUsers:
+                          description: Who may not, whatever their groups.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        quorum:
+                          description: How many different people must approve. Default 1. One Reject ends it.
+                          maximum: 20
+                          minimum: 1
+                          type: integer
+                        timeout:
+                          description: After this it counts as rejected. Default 7d.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        message:
+                          description: What to tell the reviewers. May hold expressions.
+                          maxLength: 4096
+                          type: string
+                        notify:
+                          description: A Worker that is handed the request, to tell them.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set users or groups
+                        rule: has(dyn(self).users) || has(dyn(self).groups)
+                      - message: quorum is more than there are users; lower it, or add users or groups
+                        rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+                    escalate:
+                      description: 'People to ask instead of failing: Approve tries again, Reject fails.'
+                      properties:
+                        users:
+                          description: Who may decide, by the names that the API server knows them by.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        groups:
+                          description: Groups whose members may decide. A ServiceAccount counts only if it is named in `users`.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        excludeUsers:
+                          description: Who may not, whatever their groups.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                        quorum:
+                          description: How many different people must approve. Default 1. One Reject ends it.
+                          maximum: 20
+                          minimum: 1
+                          type: integer
+                        timeout:
+                          description: After this it counts as rejected. Default 7d.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        message:
+                          description: What to tell the reviewers. May hold expressions.
+                          maxLength: 4096
+                          type: string
+                        notify:
+                          description: A Worker that is handed the request, to tell them.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set users or groups
+                        rule: has(dyn(self).users) || has(dyn(self).groups)
+                      - message: quorum is more than there are users; lower it, or add users or groups
+                        rule: has(self.groups) || !has(self.quorum) || !has(self.users) || self.quorum <= size(self.users)
+                    idempotencyKey:
+                      description: In this namespace, one worker runs once for one key; other Tasks get its result.
+                      maxLength: 1024
+                      minLength: 1
+                      type: string
+                    idempotencyTTL:
+                      description: How long they do. Default 24h.
+                      maxLength: 42
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a duration like 90s, 1h30m or 7d
+                        rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                    supervise:
+                      description: A bounded loop in which a planner proposes calls, and each runs as a Task of its own.
+                      properties:
+                        planner:
+                          description: The Worker that proposes each round's calls, or says that it is done.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        workers:
+                          description: The only Workers that it may have called.
+                          items:
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        maxRounds:
+                          description: How often the planner is asked. Calls that it asks for in the last round do not run.
+                          maximum: 1000
+                          minimum: 1
+                          type: integer
+                        maxCalls:
+                          description: The most calls in one round; further ones come back as errors. Default 10.
+                          maximum: 50
+                          minimum: 1
+                          type: integer
+                        historyRounds:
+                          description: How many of the last rounds' calls the planner is shown. Default all.
+                          minimum: 0
+                          type: integer
+                        budget:
+                          description: For the planner and all calls together.
+                          properties:
+                            attempts:
+                              description: Attempts, failed and superseded ones included. Never exceeded.
+                              minimum: 0
+                              type: integer
+                            tokens:
+                              description: Tokens, as workers report them. Overshot by what is in flight.
+                              minimum: 0
+                              type: integer
+                            cost:
+                              description: 'Cost, as workers report it: a decimal number in quotes. Overshot by what is in
+                                flight.'
+                              maxLength: 49
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a decimal number in quotes, like "0.50"
+                                rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set attempts, tokens or cost
+                            rule: has(dyn(self).attempts) || has(dyn(self).tokens) || has(dyn(self).cost)
+                      required:
+                      - planner
+                      - workers
+                      - maxRounds
+                      type: object
+                    template:
+                      description: A WorkflowTemplate to run as a child Workflow, whose output is the result. Not for a standalone
+                        Task.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    name:
+                      description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: use at most 63 lower-case letters, digits and inner hyphens
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                    input:
+                      description: What the worker is handed; default {}. Any string in it may hold <% CEL %> expressions.
+                      x-kubernetes-preserve-unknown-fields: true
+                    needs:
+                      description: Steps to run after, beyond those that expressions name. When one of them changes, this
+                        step runs again.
+                      items:
+                        maxLength: 63
+                        type: string
+                      maxItems: 500
+                      type: array
+                    when:
+                      description: A boolean, or an expression that gives one. If false the step is skipped. Tested after
+                        `join`.
+                      x-kubernetes-preserve-unknown-fields: true
+                    join:
+                      description: 'How many of the steps that it needs or reads the output of must succeed: All (default),
+                        Any (one) or Always (none; the default for `aggregate` and in `finally`). Otherwise it is skipped.'
+                      enum:
+                      - All
+                      - Any
+                      - Always
+                      type: string
+                    optional:
+                      description: Its failure does not fail the workflow. Under `forEach`, a failed item gives null.
+                      type: boolean
+                    forEach:
+                      description: A list, or an expression that gives one. Each item is its own Task; `input` sees `item`
+                        and `index`.
+                      x-kubernetes-preserve-unknown-fields: true
+                    parallelism:
+                      description: The most items at once.
+                      maximum: 10000
+                      minimum: 1
+                      type: integer
+                    compensate:
+                      description: Undoes the step, or each item, when the workflow fails or is cancelled.
+                      properties:
+                        worker:
+                          description: The Worker to run.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                        run:
+                          description: A program to run, given inline.
+                          properties:
+                            image:
+                              description: The container image. With `python`, `llm` or `http` it replaces the shipped one,
+                                and must have the worker SDK.
+                              maxLength: 512
+                              pattern: ^\S+$
+                              type: string
+                            command:
+                              description: 'Replaces the image''s entrypoint. With `script`, the program that runs it: default
+                                sh. Never evaluated.'
+                              items:
+                                type: string
+                              maxItems: 256
+                              minItems: 1
+                              type: array
+                            args:
+                              description: Arguments. An item may be exactly one expression, in which `input` is the Task's.
+                              items:
+                                type: string
+                              maxItems: 256
+                              type: array
+                            script:
+                              description: A script, whose path is passed to `command` before `args`. Never evaluated.
+                              minLength: 1
+                              type: string
+                            python:
+                              description: Python source that defines run(input, task) and returns the output. Never evaluated.
+                              minLength: 1
+                              type: string
+                            llm:
+                              description: One model call. It answers to the output schema, or else gives {text}.
+                              properties:
+                                api:
+                                  description: OpenAI (default; also vLLM, llama.cpp and Ollama) or Anthropic. The key is
+                                    read from LLM_API_KEY.
+                                  enum:
+                                  - OpenAI
+                                  - Anthropic
+                                  type: string
+                                baseURL:
+                                  description: 'Where the server is, as the provider''s own SDK takes it. Default: the provider''s.
+                                    Never evaluated.'
+                                  maxLength: 2048
+                                  minLength: 1
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: write an address like http://model:8080/v1, with no expression
+                                    rule: self.matches(r'^https?://[-A-Za-z0-9._:\[\]]+(/[-A-Za-z0-9._~/:@=+]*)?$')
+                                model:
+                                  description: The model's name. May hold expressions, in which `input` is the Task's.
+                                  maxLength: 512
+                                  minLength: 1
+                                  type: string
+                                system:
+                                  description: The instructions. May hold expressions.
+                                  type: string
+                                prompt:
+                                  description: 'The question. May hold expressions. Default: the input, as JSON unless it
+                                    is a string.'
+                                  type: string
+                                maxTokens:
+                                  description: The longest answer; one that is cut off fails the attempt. Default 4096.
+                                  minimum: 1
+                                  type: integer
+                                temperature:
+                                  description: Sent only if set, since some models refuse it.
+                                  maximum: 2
+                                  minimum: 0
+                                  type: number
+                                price:
+                                  description: Turns tokens into cost, for `usage` and budgets.
+                                  properties:
+                                    input:
+                                      description: 'What a million tokens of prompt cost: a decimal number in quotes.'
+                                      maxLength: 49
+                                      minLength: 1
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: write a decimal number in quotes, like "0.50"
+                                        rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                                    output:
+                                      description: What a million tokens of answer cost.
+                                      maxLength: 49
+                                      minLength: 1
+                                      type: string
+                                      x-kubernetes-validations:
+                                      - message: write a decimal number in quotes, like "0.50"
+                                        rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                                  required:
+                                  - input
+                                  - output
+                                  type: object
+                                timeout:
+                                  description: For the call, with its waits for a busy server. Default 10m.
+                                  maxLength: 42
+                                  minLength: 1
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: write a duration like 90s, 1h30m or 7d
+                                    rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                              required:
+                              - model
+                              type: object
+                            http:
+                              description: One request. It gives {status, headers, body}.
+                              properties:
+                                method:
+                                  description: 'Default: POST with a body, else GET.'
+                                  enum:
+                                  - GET
+                                  - HEAD
+                                  - POST
+                                  - PUT
+                                  - PATCH
+                                  - DELETE
+                                  type: string
+                                url:
+                                  description: The path and query may hold expressions, whose values are percent-encoded.
+                                    The host may not.
+                                  maxLength: 8192
+                                  type: string
+                                query:
+                                  description: Parameters, which may hold expressions. A list repeats its parameter, and null
+                                    leaves it out.
+                                  type: object
+                                  x-kubernetes-map-type: atomic
+                                  x-kubernetes-preserve-unknown-fields: true
+                                headers:
+                                  description: Values may hold expressions. Idempotency-Key is added.
+                                  additionalProperties:
+                                    maxLength: 8192
+                                    type: string
+                                  maxProperties: 64
+                                  type: object
+                                secretHeaders:
+                                  description: Headers whose values come from Secrets, and never reach status or logs.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: The header.
+                                        maxLength: 256
+                                        pattern: ^[-A-Za-z0-9!#$%&*+.^_`|~]+$
+                                        type: string
+                                      env:
+                                        description: 'The variable that holds its value: the `env` of one of the Worker''s
+                                          access.secrets.'
+                                        maxLength: 253
+                                        type: string
+                                      prefix:
+                                        description: Put before the value, like "Bearer ".
+                                        maxLength: 256
+                                        pattern: ^[ -~]*$
+                                        type: string
+                                    required:
+                                    - name
+                                    - env
+                                    type: object
+                                  maxItems: 8
+                                  type: array
+                                body:
+                                  description: May hold expressions. Sent as JSON, unless Content-Type says that it is a form
+                                    or text.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                expectStatus:
+                                  description: 'The statuses that count as success. Default: any 2xx. No redirect is followed.'
+                                  items:
+                                    maximum: 599
+                                    minimum: 200
+                                    type: integer
+                                  maxItems: 32
+                                  minItems: 1
+                                  type: array
+                                timeout:
+                                  description: For the whole request. Default 1m.
+                                  maxLength: 42
+                                  minLength: 1
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: write a duration like 90s, 1h30m or 7d
+                                    rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                              required:
+                              - url
+                              type: object
+                              x-kubernetes-validations:
+                              - message: body does not apply with GET or HEAD; use query, or another method
+                                rule: '!has(dyn(self).body) || !has(self.method) || !(self.method in [''GET'', ''HEAD''])'
+                            env:
+                              description: Environment variables. Never evaluated.
+                              additionalProperties:
+                                type: string
+                              maxProperties: 256
+                              type: object
+                            resources:
+                              description: CPU, memory and other resources for the container.
+                              properties:
+                                requests:
+                                  description: 'As on a container. Default: 10m of cpu and 32Mi of memory.'
+                                  additionalProperties:
+                                    pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                  maxProperties: 16
+                                  type: object
+                                limits:
+                                  description: 'As on a container. Default: 512Mi of memory, or the request if there is one.'
+                                  additionalProperties:
+                                    pattern: ^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+))([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                  maxProperties: 16
+                                  type: object
+                              type: object
+                              x-kubernetes-validations:
+                              - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that
+                                  succeeded'
+                                rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
+                            outputFormat:
+                              description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                              enum:
+                              - JSON
+                              - Text
+                              type: string
+                            reports:
+                              description: 'Gives each attempt a TaskReport for checkpoints, progress, usage and outputs up
+                                to 200 KiB. Default: true for `python`, `llm` and `http`, else false.'
+                              type: boolean
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set image, python, llm or http
+                            rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
+                          - message: command does not apply with python; remove one
+                            rule: '!(has(dyn(self).command) && has(dyn(self).python))'
+                          - message: args does not apply with python; remove one
+                            rule: '!(has(dyn(self).args) && has(dyn(self).python))'
+                          - message: script does not apply with python; remove one
+                            rule: '!(has(dyn(self).script) && has(dyn(self).python))'
+                          - message: command does not apply with llm; remove one
+                            rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
+                          - message: args does not apply with llm; remove one
+                            rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
+                          - message: script does not apply with llm; remove one
+                            rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
+                          - message: command does not apply with http; remove one
+                            rule: '!(has(dyn(self).command) && has(dyn(self).http))'
+                          - message: args does not apply with http; remove one
+                            rule: '!(has(dyn(self).args) && has(dyn(self).http))'
+                          - message: script does not apply with http; remove one
+                            rule: '!(has(dyn(self).script) && has(dyn(self).http))'
+                          - message: python does not apply with llm; remove one
+                            rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
+                          - message: python does not apply with http; remove one
+                            rule: '!(has(dyn(self).python) && has(dyn(self).http))'
+                          - message: llm does not apply with http; remove one
+                            rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
+                          - message: outputFormat does not apply with llm; remove one
+                            rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
+                          - message: outputFormat does not apply with http; remove one
+                            rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                        timeout:
+                          description: For one attempt, from its container's start. Default 1h.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        retry:
+                          description: Further attempts after a failure, a time-out, an invalid output or an unknown outcome.
+                          properties:
+                            limit:
+                              description: Further attempts after the first. Default 0.
+                              maximum: 10000
+                              minimum: 0
+                              type: integer
+                            backoff:
+                              description: The wait before the first retry, which then doubles, with jitter. Default 1s.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                            maxBackoff:
+                              description: The longest wait. Default 5m, or `backoff` if that is longer.
+                              maxLength: 42
+                              minLength: 1
+                              type: string
+                              x-kubernetes-validations:
+                              - message: write a duration like 90s, 1h30m or 7d
+                                rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                          type: object
+                        input:
+                          description: What it is handed. In expressions, `output` is the step's own, or null if it is not
+                            known.
+                          x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of worker and run
+                        rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) == 1'
+                    route:
+                      description: Chooses a label by rules, with no pod. Gives {label}.
+                      properties:
+                        rules:
+                          description: The first whose `when` holds decides.
+                          items:
+                            properties:
+                              label:
+                                description: What the step gives, as {label}, if this rule decides.
+                                maxLength: 63
+                                minLength: 1
+                                type: string
+                              when:
+                                description: An expression that gives true or false.
+                                x-kubernetes-preserve-unknown-fields: true
+                            required:
+                            - label
+                            - when
+                            type: object
+                          maxItems: 64
+                          type: array
+                        default:
+                          description: The label if none does.
+                          type: string
+                          minLength: 1
+                          maxLength: 63
+                      required:
+                      - rules
+                      - default
+                      type: object
+                    aggregate:
+                      description: Merges other steps' outputs, with no pod. Gives {result, missing, conflicts}.
+                      properties:
+                        from:
+                          description: The steps to merge, in this order. A forEach step counts item by item; skipped steps
+                            are left out.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 500
+                          minItems: 1
+                          type: array
+                        mode:
+                          description: Strict (default) fails if a source did. BestEffort, whose sources must be optional,
+                            lists it in `missing`.
+                          enum:
+                          - Strict
+                          - BestEffort
+                          type: string
+                        minSuccess:
+                          description: For BestEffort, the fewest results that will do. Default 1.
+                          minimum: 0
+                          type: integer
+                        merge:
+                          description: List (default), Concat (of lists or strings), Object (a deep merge) or Vote (the most
+                            common value).
+                          enum:
+                          - List
+                          - Concat
+                          - Object
+                          - Vote
+                          type: string
+                        onConflict:
+                          description: 'For two values of one key, or a tied vote: Fail (default), First or Last.'
+                          enum:
+                          - Fail
+                          - First
+                          - Last
+                          type: string
+                      required:
+                      - from
+                      type: object
+                      x-kubernetes-validations:
+                      - message: 'minSuccess applies only with mode: BestEffort'
+                        rule: '!has(self.minSuccess) || (has(self.mode) && self.mode == ''BestEffort'')'
+                      - message: 'onConflict applies only with merge: Object or Vote'
+                        rule: '!has(self.onConflict) || (has(self.merge) && self.merge in [''Object'', ''Vote''])'
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of worker, run, route, aggregate, supervise and template, or approval alone
+                    rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route) ? 1 : 0)
+                      + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
+                      ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate)
+                      || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))'
+                  - message: startTimeout applies only with worker or run
+                    rule: '!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: retry applies only with worker or run
+                    rule: '!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: fallback applies only with worker or run
+                    rule: '!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: outputSchema applies only with worker or run
+                    rule: '!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: validate applies only with worker or run
+                    rule: '!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: idempotencyKey applies only with worker or run
+                    rule: '!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)'
+                  - message: timeout applies only with worker, run or supervise
+                    rule: '!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
+                  - message: escalate applies only with worker, run or supervise
+                    rule: '!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
+                  - message: idempotencyTTL applies only with idempotencyKey
+                    rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
+                  - message: approval does not apply with supervise; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).supervise))'
+                  - message: approval does not apply with template; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).template))'
+                  - message: approval does not apply with route; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).route))'
+                  - message: approval does not apply with aggregate; remove one
+                    rule: '!(has(dyn(self).approval) && has(dyn(self).aggregate))'
+                  - message: forEach applies only with worker, run, supervise or template
+                    rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
+                      || has(dyn(self).template)'
+                  - message: parallelism applies only with forEach
+                    rule: '!has(dyn(self).parallelism) || has(dyn(self).forEach)'
+                  - message: compensate applies only with worker or run
+                    rule: '!has(dyn(self).compensate) || has(dyn(self).worker) || has(dyn(self).run)'
+                maxItems: 500
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              timeout:
+                description: For all the steps together. Compensation and `finally` come after it.
+                maxLength: 42
+                minLength: 1
+                type: string
+                x-kubernetes-validations:
+                - message: write a duration like 90s, 1h30m or 7d
+                  rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+              parallelism:
+                description: The most Tasks at once. Default 50.
+                maximum: 10000
+                minimum: 1
+                type: integer
+              budget:
+                description: Once it is spent no new attempt starts, but for compensation and `finally`.
+                properties:
+                  attempts:
+                    description: Attempts, failed and superseded ones included. Never exceeded.
+                    minimum: 0
+                    type: integer
+                  tokens:
+                    description: Tokens, as workers report them. Overshot by what is in flight.
+                    minimum: 0
+                    type: integer
+                  cost:
+                    description: 'Cost, as workers report it: a decimal number in quotes. Overshot by what is in flight.'
+                    maxLength: 49
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a decimal number in quotes, like "0.50"
+                      rule: self.matches(r'^[0-9]{1,18}(\.[0-9]{1,30})?$')
+                type: object
+                x-kubernetes-validations:
+                - message: set attempts, tokens or cost
+                  rule: has(dyn(self).attempts) || has(dyn(self).tokens) || has(dyn(self).cost)
+              retention:
+                description: When to clean up after the end. By default nothing is removed.
+                properties:
+                  tasks:
+                    description: After this, remove all that the Workflow made, and keep its final status, closed to edits.
+                    maxLength: 42
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a duration like 90s, 1h30m or 7d
+                      rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                  workflow:
+                    description: 'After this, delete the Workflow. A GitOps tool would create and run it again: use `tasks`
+                      there.'
+                    maxLength: 42
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a duration like 90s, 1h30m or 7d
+                      rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                type: object
+              schedules:
+                description: When to run it. After downtime only the latest missed time runs.
+                items:
+                  properties:
+                    name:
+                      description: A DNS label, which becomes part of its Workflows' names.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                      x-kubernetes-validations:
+                      - message: use at most 63 lower-case letters, digits and inner hyphens
+                        rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                    cron:
+                      description: Five fields, as in crontab, or @hourly, @daily, @weekly, @monthly or @yearly.
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    timeZone:
+                      description: An IANA name like Europe/Berlin. Default UTC.
+                      maxLength: 64
+                      minLength: 1
+                      type: string
+                    input:
+                      description: Its Workflows' input, on top of the template's.
+                      x-kubernetes-preserve-unknown-fields: true
+                    concurrencyPolicy:
+                      description: 'If its last run has not ended: Forbid (default) skips this time, Allow runs both, Replace
+                        cancels that first.'
+                      enum:
+                      - Forbid
+                      - Allow
+                      - Replace
+                      type: string
+                    keep:
+                      description: How many of its ended Workflows to keep. Default 10.
+                      maximum: 1000
+                      minimum: 0
+                      type: integer
+                    suspend:
+                      description: Times that pass while this is set never run.
+                      type: boolean
+                  required:
+                  - name
+                  - cron
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+            required:
+            - steps
+            type: object
+          status:
+            description: Whether it is valid, and when it runs.
+            properties:
+              reason:
+                description: In one word, why it failed or what it waits for.
+                type: string
+              message:
+                description: What happened, where, and what to change.
+                type: string
+              observedGeneration:
+                description: The generation that this status is about; -1 until the operator has seen the object.
+                type: integer
+                default: -1
+              conditions:
+                description: The same story for `kubectl wait` and GitOps tools.
+                items:
+                  properties:
+                    type:
+                      description: Ready (succeeded), Reconciling (under way), Stalled (failed or cancelled) or Finished (any
+                        ending).
+                      type: string
+                    status:
+                      description: Whether the condition holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      type: string
+                    reason:
+                      description: The object's reason, or else its phase.
+                      type: string
+                    message:
+                      description: The object's message, where the condition holds.
+                      type: string
+                    lastTransitionTime:
+                      description: When status last changed.
+                      format: date-time
+                      type: string
+                    observedGeneration:
+                      description: The generation that this condition is about.
+                      type: integer
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  - observedGeneration
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              nextAt:
+                description: The next time of any schedule.
+                format: date-time
+                type: string
+              schedules:
+                description: Each schedule.
+                items:
+                  properties:
+                    name:
+                      description: The schedule's name.
+                      type: string
+                    definition:
+                      description: A digest of when it runs.
+                      type: string
+                    nextAt:
+                      description: Its next time; absent while it is suspended.
+                      format: date-time
+                      type: string
+                    lastAt:
+                      description: The last time that was acted on. No time up to this one runs again.
+                      format: date-time
+                      type: string
+                    workflow:
+                      description: The Workflow for that time; absent if the time was skipped.
+                      type: string
+                    pending:
+                      description: True until that Workflow has been seen to exist. It does not start before.
+                      type: boolean
+                  required:
+                  - name
+                  - definition
+                  type: object
+                type: array
+            type: object
+            x-kubernetes-map-type: atomic
+            default: {}
+        required:
+        - spec
+        type: object

@@ -1,0 +1,70 @@
+"""Write what is generated from the models: crds/ and docs/reference.md."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from reeve.api.crds import DEFINITIONS
+from reeve.api.data import Object
+from reeve.install.whole import as_yaml, definition_text
+
+ROOT = Path(__file__).parent.parent
+SOURCE = "Generated from operator/reeve/api by `make generate`. Do not edit."
+TYPES = {"string": "string", "integer": "integer", "number": "number", "boolean": "boolean", "object": "object"}
+
+
+def _type(field: Object, definitions: Object) -> str:
+    if "$ref" in field:
+        name = field["$ref"].rpartition("/")[2]
+        return _type(definitions[name], definitions) if "enum" in definitions[name] else f"[{name}](#{name.lower()})"
+    if "anyOf" in field:
+        return _type(next(option for option in field["anyOf"] if option != {"type": "null"}), definitions)
+    if "enum" in field:
+        return ", ".join(f"`{value}`" for value in field["enum"])
+    if "items" in field:
+        return f"list of {_type(field['items'], definitions)}"
+    if isinstance(field.get("additionalProperties"), dict):
+        return f"map of {_type(field['additionalProperties'], definitions)}"
+    if "write a duration" in json.dumps(field):
+        return "duration"
+    return "time" if field.get("format") == "date-time" else TYPES.get(field.get("type", ""), "any")
+
+
+def _prose(text: str) -> str:
+    return " ".join(text.split()).replace("|", "\\|").replace("<", "&lt;")
+
+
+def _section(name: str, schema: Object, definitions: Object) -> Iterator[str]:
+    yield f"\n## {name}\n"
+    if "description" in schema:
+        yield _prose(schema["description"]) + "\n"
+    yield "| Field | Type | Meaning |\n| --- | --- | --- |"
+    for field, about in schema["properties"].items():
+        mark = " (required)" if field in schema.get("required", ()) else ""
+        yield f"| `{field}`{mark} | {_type(about, definitions)} | {_prose(about['description'])} |"
+
+
+def reference() -> str:
+    kinds = {definition.kind.title: definition.model.model_json_schema() for definition in DEFINITIONS}
+    parts = {name: part for schema in kinds.values() for name, part in schema["$defs"].items()}
+    lines = [f"# API reference\n\n<!-- {SOURCE} -->\n"]
+    lines.append(
+        ", ".join(f"[{kind}](#{kind.lower()})" for kind in kinds) + ": all namespaced, in `reeve.dev/v1alpha1`."
+    )
+    for name, schema in (kinds | dict(sorted(parts.items()))).items():
+        lines += _section(name, schema, parts) if "properties" in schema else ()
+    return "\n".join(lines) + "\n"
+
+
+def files() -> dict[Path, str]:
+    crds = {f"{definition.kind.plural}.yaml": definition_text(definition) for definition in DEFINITIONS}
+    index = {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": list(crds)}
+    crds["kustomization.yaml"] = as_yaml(index)
+    return {ROOT / "crds" / name: f"# {SOURCE}\n{text}" for name, text in crds.items()} | {
+        ROOT / "docs/reference.md": reference()
+    }
+
+
+if __name__ == "__main__":
+    for path, text in files().items():
+        path.write_text(text, encoding="utf-8")

@@ -1,0 +1,198 @@
+"""reeve lint, simulate, graph, diff and schema"""
+
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from reeve.cli.options import FAILED, Context, Kubeconfig, Namespace, Output, fail, tell
+from reeve.cli.running import Chosen, Inputs, exit_as
+
+if TYPE_CHECKING:
+    from reeve.api.data import Object
+    from reeve.cli.cluster import Caller
+    from reeve.engine.workflow.context import WorkflowSnapshot
+    from reeve.simulator.scenario import Scenario
+
+Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Files, folders, or - for stdin.")]
+
+
+def lint(
+    names: Files,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 on a warning too.")] = False,
+    output: Output = None,
+) -> None:
+    """Find all that the cluster would refuse, with no cluster. Other kinds are passed over."""
+    from reeve.cli import files
+    from reeve.cli.graphs import evaluator
+    from reeve.cli.printing import print_data
+    from reeve.lint import linter
+
+    found, faults = files.documents(names)
+    findings = sorted([*faults, *linter.lint(found, datetime.now(UTC), evaluator())[0]])
+    if output:
+        print_data([asdict(finding) for finding in findings], output)
+    elif findings:
+        typer.echo("\n".join(map(str, findings)))
+    else:
+        count = sum(document.is_reeves for document in found)
+        typer.echo(f"No problems in {count} object{'s' * (count != 1)}.")
+    raise typer.Exit(any(strict or finding.severity == "error" for finding in findings))
+
+
+def simulate(
+    names: Files,
+    scenario_file: Annotated[
+        str, typer.Option("--scenario", "-s", metavar="FILE", help="What workers answer and people decide.")
+    ],
+    inputs: Inputs = None,
+    chosen: Chosen = None,
+    output: Output = None,
+) -> None:
+    """Run a Workflow on the real engine with no cluster.
+
+    The exit code is that of `run`; or, if the scenario has `expect`, 0 if that holds and 1 if not.
+    """
+    from reeve.api.data import encode, value_of
+    from reeve.api.kinds import Kind
+    from reeve.api.task import Task
+    from reeve.api.workflow import Workflow
+    from reeve.cli import files, tree
+    from reeve.cli.family import Family
+    from reeve.cli.graphs import evaluator
+    from reeve.cli.printing import print_data
+    from reeve.simulator.play import Unscripted, play, unmet
+
+    scenario = _scenario(scenario_file)
+    given = [encode(scenario.input.value)] if scenario.input else []
+    body, beside, _ = files.to_run(names, chosen, [*given, *(inputs or ())])
+    body["metadata"]["name"] = body["metadata"].get("name") or body["metadata"]["generateName"].rstrip("-.")
+    try:
+        api = play(body, beside, scenario, datetime.now(UTC).replace(microsecond=0), evaluator()).api
+    except Unscripted as error:
+        fail(f"{scenario_file}: {error}")
+    workflow, *children = map(Workflow.parse, api.all(Kind.WORKFLOW))
+    tree.print_tree(Family(workflow, [*map(Task.parse, api.all(Kind.TASK))], children), api.now, to_stderr=True)
+    if workflow.status.phase == "Succeeded":
+        print_data(value_of(workflow.status.output), output)
+    if scenario.expect is None:
+        exit_as(workflow)
+    if problems := list(unmet(scenario.expect, workflow)):
+        fail(f"{scenario_file}: not as expected: {'; '.join(problems)}", FAILED)
+    tell("as expected")
+
+
+def _scenario(name: str) -> "Scenario":
+    from reeve.cli import files
+    from reeve.simulator.scenario import Scenario, problems
+
+    document = files.data_in(name)
+    files.stop_on_errors(document.finding(path, message) for path, message in problems(document.body))
+    return Scenario.model_validate(document.body)
+
+
+def graph(
+    sources: Annotated[list[str], typer.Argument(metavar="NAME | FILE...", help="A Workflow, or manifests.")],
+    output: Annotated[Literal["mermaid", "svg"], typer.Option("--output", "-o")] = "mermaid",
+    chosen: Chosen = None,
+    namespace: Namespace = None,
+    kubeconfig: Kubeconfig = None,
+    context: Context = None,
+) -> None:
+    """Draw a Workflow. One in the cluster is coloured by its state."""
+    from reeve.api.fault import Fault
+    from reeve.api.template import WorkflowTemplate
+    from reeve.api.workflow import Workflow
+    from reeve.cli import files
+    from reeve.cli.graphs import evaluator
+    from reeve.drawing import mermaid, picture, svg
+    from reeve.engine.workflow.graph import compile_graph
+    from reeve.engine.workflow.templates import spec_of
+
+    first, records = sources[0], {}
+    if len(sources) > 1 or first == "-" or Path(first).is_file() or first.endswith((*files.SUFFIXES, "/")):
+        found, faults = files.documents(sources)
+        sound = files.sound(found, faults)
+        picked = files.subject(found, chosen)
+        picked = files.subject(found, named) if (named := picked.body["spec"].get("template")) else picked
+        parsed = next(one.parsed for one in sound if one.document is picked)
+        assert isinstance(parsed, Workflow | WorkflowTemplate)
+        spec = parsed.spec
+    else:
+        from reeve.cli.cluster import Target
+
+        target = Target(namespace, kubeconfig, context)
+        workflow = Workflow.parse(target.ask(lambda caller: caller.workflow(target.namespace, first)))
+        spec, records = spec_of(workflow), {record.name: record for record in workflow.status.steps}
+        if workflow.problem or not spec.steps:
+            fail(
+                f"{first} cannot be drawn: {workflow.problem or workflow.status.message or 'it has not started'}",
+                FAILED,
+            )
+    try:
+        boxes = picture.boxes(compile_graph(spec, evaluator(), is_complete=False), records)
+    except Fault as fault:
+        fail(f"{first} cannot be drawn: {fault}", FAILED)
+    typer.echo((svg.svg if output == "svg" else mermaid.mermaid)(boxes), nl=False)
+
+
+def diff(
+    names: Annotated[list[str], typer.Option("--filename", "-f", metavar="FILE", help="The edited manifest.")],
+    inputs: Inputs = None,
+    chosen: Chosen = None,
+    output: Output = None,
+    namespace: Namespace = None,
+    kubeconfig: Kubeconfig = None,
+    context: Context = None,
+) -> None:
+    """Show which steps applying an edit would keep, rerun or refuse. It exits with 1 if it would be refused."""
+    from reeve.api.fault import Fault
+    from reeve.cli import files
+    from reeve.cli.cluster import Target
+    from reeve.cli.graphs import evaluator
+    from reeve.cli.printing import print_data
+    from reeve.cli.tables import print_table
+    from reeve.engine.workflow.preview import preview
+
+    body, beside, _ = files.to_run(names, chosen, inputs or [])
+    if "name" not in body["metadata"]:
+        fail("this would make a new Workflow, so there is nothing to compare; a template's edit changes no run")
+    target = Target(namespace or body["metadata"].get("namespace"), kubeconfig, context)
+    seen = target.ask(lambda caller: _as_edited(caller, target.namespace, body, beside))
+    try:
+        effects = preview(seen, datetime.now(UTC), evaluator())
+    except Fault as fault:
+        fail(f"the edit would fail as {fault.reason}: {fault}", FAILED)
+    if output:
+        print_data([asdict(effect) for effect in effects], output)
+    else:
+        print_table(None, ("step", "effect", "why"), ((one.step, one.effect, one.why) for one in effects))
+    if any(effect.effect == "refuse" for effect in effects):
+        fail("this edit would be refused; to accept it, raise spec.resumes with it", FAILED)
+
+
+async def _as_edited(caller: "Caller", namespace: str, body: "Object", beside: "list[Object]") -> "WorkflowSnapshot":
+    """The API server merges the edit, as it would for `kubectl diff --server-side`."""
+    from reeve.api.kinds import Kind
+    from reeve.api.template import WorkflowTemplate
+    from reeve.cli import family
+
+    metadata = {"name": body["metadata"]["name"], "namespace": namespace}
+    edited = await caller.apply(
+        Kind.WORKFLOW, Kind.WORKFLOW.header() | {"metadata": metadata, "spec": body["spec"]}, dry_run=True
+    )
+    named = edited["spec"].get("template")
+    templates = [one for one in beside if one["kind"] == Kind.TEMPLATE.title]
+    templates += [one async for one in caller.list(Kind.TEMPLATE, namespace)] if named else []
+    template = next((WorkflowTemplate.parse(one) for one in templates if one["metadata"].get("name") == named), None)
+    return replace((await family.read(caller, edited)).snapshot(), template=template)
+
+
+def schema() -> None:
+    """Print a JSON Schema of the manifests, for editors."""
+    from reeve.cli.printing import print_data
+    from reeve.lint.editor_schema import editor_schema
+
+    print_data(editor_schema(), "json")

@@ -1,0 +1,133 @@
+"""Manifests from files, for the commands that take them."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from reeve.api.data import BadData, Object, checked, decode
+from reeve.api.kinds import Kind
+from reeve.api.text import quote, suggestion
+from reeve.cli.graphs import evaluator
+from reeve.cli.options import MISUSED, fail
+from reeve.lint.document import Document, Finding, Unreadable
+from reeve.lint.linter import Sound, lint
+from reeve.lint.reading import read
+
+SUFFIXES = (".yaml", ".yml", ".json")
+
+
+def contents(name: str) -> bytes:
+    try:
+        return sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    except OSError as error:
+        fail(f"cannot read {name}: {error.strerror}")
+
+
+def _expanded(names: Iterable[str]) -> Iterator[str]:
+    for name in names:
+        found = (path for path in sorted(Path(name).rglob("*")) if path.suffix in SUFFIXES and path.is_file())
+        yield from map(str, found) if Path(name).is_dir() else [name]
+
+
+def documents(names: Iterable[str]) -> tuple[list[Document], list[Finding]]:
+    found, faults = [], []
+    for name in dict.fromkeys(_expanded(names)):
+        try:
+            found += read(name, contents(name))
+        except Unreadable as error:
+            faults.append(error.finding)
+    return found, faults
+
+
+def stop_on_errors(findings: Iterable[Finding]) -> None:
+    found = list(findings)
+    for finding in found:
+        typer.echo(finding, err=True)
+    if any(finding.severity == "error" for finding in found):
+        raise typer.Exit(MISUSED)
+
+
+def sound(found: Sequence[Document], faults: Sequence[Finding] = ()) -> list[Sound]:
+    """Tells what is wrong as `reeve lint` does, and stops on an error."""
+    findings, result = lint(found, datetime.now(UTC), evaluator())
+    stop_on_errors([*faults, *findings])
+    return result
+
+
+def subject(found: Sequence[Document], name: str | None) -> Document:
+    """The Workflow that a command is about; with none in the files, the template."""
+    ours = [one for one in found if one.is_reeves and isinstance(one.body.get("metadata"), dict)]
+    workflows, templates = (
+        [one for one in ours if one.body.get("kind") == kind.title] for kind in (Kind.WORKFLOW, Kind.TEMPLATE)
+    )
+    known = {str(one.body["metadata"].get("name")): one for one in (*templates, *workflows)}
+    if name is not None:
+        return known.get(name) or fail(f"the files hold no Workflow {quote(name)}{suggestion(name, known)}")
+    if len(candidates := workflows or templates) != 1:
+        sound(found)  # a mistake in the header is the likelier cause
+        fail(f"choose one with --workflow: {', '.join(known)}" if known else "the files hold no Workflow or template")
+    return candidates[0]
+
+
+def data_in(name: str) -> Document:
+    """A file of one value."""
+    found, faults = documents([name])
+    stop_on_errors(faults)
+    if len(found) != 1:
+        fail(f"{name} must hold one document, not {len(found)}")
+    stop_on_errors(Finding(name, place.line, place.column, "warning", said) for _, place, said in found[0].traps)
+    return found[0]
+
+
+def with_input(spec: Object, written: Sequence[str]) -> Object:
+    """KEY=TEXT, KEY:=JSON, a JSON object or @FILE, each on top of those before."""
+    if not written:
+        return spec
+    merged = spec.get("input")
+    for entry in written:
+        try:
+            value = _input_value(entry)
+        except BadData as error:
+            fail(str(error))
+        merged = merged | value if isinstance(merged, dict) and isinstance(value, dict) else value
+    return spec | {"input": merged}
+
+
+def _input_value(entry: str) -> Any:
+    if entry.startswith("@"):
+        return checked(data_in(entry[1:]).body, entry[1:])
+    if entry.lstrip().startswith(("{", "[")):
+        return decode(entry, "--input")
+    key, sign, text = entry.partition("=")
+    if not (sign and key.rstrip(":")):
+        fail(f"--input {quote(entry)}: write KEY=TEXT, KEY:=JSON, a JSON object or @FILE")
+    return {key[:-1]: decode(text, f"--input {key[:-1]}")} if key.endswith(":") else checked({key: text}, "--input")
+
+
+def workflow_of(template: str, namespace: str | None = None) -> Object:
+    metadata = {"generateName": f"{template[:50].rstrip('-.')}-"} | ({"namespace": namespace} if namespace else {})
+    return {**Kind.WORKFLOW.header(), "metadata": metadata, "spec": {"template": template}}
+
+
+def to_run(
+    names: Sequence[str], chosen: str | None, inputs: Sequence[str]
+) -> tuple[Object, list[Object], list[Document]]:
+    """The Workflow with its input, the Workers and templates beside it, and all the other documents."""
+    found, faults = documents(names)
+    stop_on_errors(faults)
+    picked = subject(found, chosen)
+    if picked.body["kind"] == Kind.TEMPLATE.title:
+        meta = picked.body["metadata"]
+        picked = Document(picked.file, workflow_of(str(meta.get("name")), meta.get("namespace")))
+        found.append(picked)
+    if isinstance(picked.body.get("spec"), dict):
+        picked.body["spec"] = with_input(picked.body["spec"], inputs)
+    bodies = sound(found)
+    beside = [one for one in bodies if one.body["kind"] in (Kind.WORKER.title, Kind.TEMPLATE.title)]
+    used = {id(picked), *(id(one.document) for one in beside)}
+    workflow = next(one.body for one in bodies if one.document is picked)
+    return workflow, [one.body for one in beside], [one for one in found if id(one) not in used]

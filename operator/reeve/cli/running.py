@@ -1,0 +1,166 @@
+"""reeve run, cancel, suspend and resume"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+
+from reeve.cli.options import CANCELLED, FAILED, INTERRUPTED, Context, Kubeconfig, Name, Namespace, Output, fail, tell
+
+if TYPE_CHECKING:
+    from reeve.api.data import Object
+    from reeve.api.workflow import Workflow
+    from reeve.cli.cluster import Caller, Target
+
+Inputs = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--input", "-i", help="KEY=TEXT, KEY:=JSON, a JSON object or @FILE, on top of spec.input. Repeatable."
+    ),
+]
+Chosen = Annotated[str | None, typer.Option("--workflow", help="Which one, if the files hold several.")]
+
+
+def run(
+    sources: Annotated[
+        list[str], typer.Argument(metavar="FILE... | TEMPLATE", help="Manifests (- for stdin), or a template's name.")
+    ],
+    inputs: Inputs = None,
+    name: Annotated[str | None, typer.Option(help="Name the Workflow otherwise.")] = None,
+    new: Annotated[bool, typer.Option("--new", help="Make a new Workflow, with a random suffix to its name.")] = False,
+    detach: Annotated[bool, typer.Option("--detach", "-d", help="Print its name, and do not wait.")] = False,
+    chosen: Chosen = None,
+    output: Output = None,
+    namespace: Namespace = None,
+    kubeconfig: Kubeconfig = None,
+    context: Context = None,
+) -> None:
+    """Apply a Workflow, follow it, and print its output.
+
+    Workers and templates in the files are applied too. A Workflow that exists is edited, so only what changed runs
+    again. The exit code is 0 if it succeeded, 1 if it failed, and 3 if it was cancelled.
+    """
+    from reeve.api.data import value_of
+    from reeve.cli.cluster import Target
+    from reeve.cli.printing import print_data
+
+    workflow, beside = _from_sources(sources, chosen, inputs or [])
+    metadata = workflow["metadata"]
+    if namespace and metadata.get("namespace", namespace) != namespace:
+        fail(f"the Workflow is in namespace {metadata['namespace']}, not {namespace}; leave out -n, or change it")
+    target = Target(namespace or metadata.get("namespace"), kubeconfig, context)
+    metadata |= {"name": name} if name else {}
+    if new and "name" in metadata:
+        metadata["generateName"] = metadata.pop("name")[:57].rstrip("-.") + "-"
+    stored = target.ask(lambda caller: _submit(caller, target.namespace, workflow, beside))
+    if detach:
+        typer.echo(stored["metadata"]["name"])
+        return
+    if stored["status"]["observedGeneration"] == stored["metadata"]["generation"] and "finishedAt" in stored["status"]:
+        tell(f"{stored['metadata']['name']} has run, and is unchanged; pass --new to run another")
+    ended = follow(target, stored, to_stderr=True)
+    if ended.status.phase == "Succeeded":
+        print_data(value_of(ended.status.output), output)
+    exit_as(ended)
+
+
+def _from_sources(sources: list[str], chosen: str | None, inputs: list[str]) -> "tuple[Object, list[Object]]":
+    from reeve.cli import files
+
+    first = sources[0]
+    if len(sources) == 1 and not (
+        Path(first).is_file() or first == "-" or "/" in first or first.endswith(files.SUFFIXES)
+    ):
+        workflow = files.workflow_of(first)
+        return workflow | {"spec": files.with_input(workflow["spec"], inputs)}, []
+    workflow, beside, others = files.to_run(sources, chosen, inputs)
+    if kinds := sorted({str(one.body.get("kind")) for one in others if isinstance(one.body, dict)}):
+        tell(f"passing over {', '.join(kinds)}; apply those with kubectl")
+    return workflow, beside
+
+
+async def _submit(caller: "Caller", namespace: str, workflow: "Object", beside: "list[Object]") -> "Object":
+    import re
+
+    from reeve.api.fields import DNS_SUBDOMAIN
+    from reeve.api.kinds import KINDS, Kind
+    from reeve.api.text import quote, suggestion
+
+    def placed(body: "Object") -> "Object":
+        kept = {
+            key: value
+            for key, value in body["metadata"].items()
+            if key in ("name", "generateName", "labels", "annotations")
+        }
+        place = {"namespace": body["metadata"].get("namespace", namespace)}
+        return KINDS[body["kind"]].header() | {"metadata": kept | place, "spec": body["spec"]}
+
+    if not re.fullmatch(DNS_SUBDOMAIN, name := workflow["metadata"].get("name", "a")):
+        fail(f"{quote(name)} is not a name; use lower-case letters, digits, hyphens and dots")
+    for body in map(placed, beside):
+        await caller.apply_if_changed(KINDS[body["kind"]], body)
+    if template := workflow["spec"].get("template"):
+        known = [body["metadata"]["name"] async for body in caller.list(Kind.TEMPLATE, namespace)]
+        if template not in known:
+            fail(f"there is no file or WorkflowTemplate {quote(template)} in {namespace}{suggestion(template, known)}")
+    store = caller.apply if "name" in workflow["metadata"] else caller.create
+    return await store(Kind.WORKFLOW, placed(workflow))
+
+
+def follow(target: "Target", body: "Object", *, to_stderr: bool) -> "Workflow":
+    from reeve.cli import family, tree
+
+    try:
+        return target.ask(lambda caller: tree.watch(family.follow(caller, body), to_stderr=to_stderr)).workflow
+    except KeyboardInterrupt:
+        name = body["metadata"]["name"]
+        fail(f"{name} goes on; to stop it: reeve cancel {name} -n {target.namespace}", INTERRUPTED)
+
+
+def exit_as(workflow: "Workflow") -> NoReturn:
+    raise typer.Exit({"Succeeded": 0, "Cancelled": CANCELLED}.get(workflow.status.phase, FAILED))
+
+
+def _control(verb: str, name: str, namespace: str | None, kubeconfig: str | None, context: str | None) -> None:
+    from reeve.api.kinds import Kind
+    from reeve.api.workflow import Workflow
+    from reeve.cli.cluster import Target
+
+    target = Target(namespace, kubeconfig, context)
+
+    async def change(caller: "Caller") -> str:
+        workflow = Workflow.parse(await caller.workflow(target.namespace, name))
+        await caller.patch(Kind.WORKFLOW, workflow.metadata, {"spec": _changes(verb, workflow)})
+        return workflow.metadata.name
+
+    typer.echo(f"workflow/{target.ask(change)} {verb}")
+
+
+def _changes(verb: str, workflow: "Workflow") -> dict[str, Any]:
+    spec, status, name = workflow.spec, workflow.status, workflow.metadata.name
+    if verb != "resumed":
+        if workflow.is_at_rest and status.ending and status.ending.final:
+            fail(f"{name} has already ended as {status.phase}", FAILED)
+        return {"cancel" if verb == "cancelled" else "suspend": True}
+    if status.closed_at:
+        fail(f"retention.tasks has closed {name}; run a new one", FAILED)
+    if spec.cancel or (status.phase.ended and status.phase != "Succeeded"):
+        return {"cancel": None, "suspend": None, "resumes": max(spec.resumes or 0, status.resumes) + 1}
+    if not spec.suspend:
+        fail(f"{name} is {status.phase}: only one that is suspended, failed or cancelled can be resumed", FAILED)
+    return {"suspend": None}
+
+
+def cancel(name: Name, namespace: Namespace = None, kubeconfig: Kubeconfig = None, context: Context = None) -> None:
+    """Stop a Workflow. It then compensates, and runs `finally`."""
+    _control("cancelled", name, namespace, kubeconfig, context)
+
+
+def suspend(name: Name, namespace: Namespace = None, kubeconfig: Kubeconfig = None, context: Context = None) -> None:
+    """Hold back a Workflow's new attempts."""
+    _control("suspended", name, namespace, kubeconfig, context)
+
+
+def resume(name: Name, namespace: Namespace = None, kubeconfig: Kubeconfig = None, context: Context = None) -> None:
+    """Go on with a suspended, failed or cancelled Workflow."""
+    _control("resumed", name, namespace, kubeconfig, context)

@@ -1,0 +1,70 @@
+"""What is drawn: a box for each step, and the arrows that no longer way implies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from reeve.api.status import Phase
+from reeve.api.text import clip, printable
+from reeve.api.workflow import Step
+from reeve.api.workflow_status import StepStatus
+from reeve.engine.workflow.graph import Graph, Node
+
+# Fill and border. Boxes are light with dark text, so they read on any page.
+COLOURS = {
+    Phase.PENDING: ("#ffffff", "#8c959f"),
+    Phase.RUNNING: ("#ddf4ff", "#0969da"),
+    Phase.WAITING: ("#fff8c5", "#bf8700"),
+    Phase.SUSPENDED: ("#fbefff", "#8250df"),
+    Phase.SUCCEEDED: ("#dafbe1", "#1a7f37"),
+    Phase.FAILED: ("#ffebe9", "#cf222e"),
+    Phase.CANCELLED: ("#fff1e5", "#bc4c00"),
+    Phase.SKIPPED: ("#eaeef2", "#8c959f"),
+}
+
+
+@dataclass(frozen=True)
+class Box:
+    name: str
+    # Below the name.
+    lines: tuple[str, ...]
+    phase: Phase
+    after: tuple[str, ...]
+    is_last: bool
+
+
+def kind_of_step(step: Step) -> str:
+    if step.worker or step.template:
+        return f"worker {step.worker}" if step.worker else f"template {step.template}"
+    if step.run:
+        return next((kind for kind in ("python", "llm", "http") if getattr(step.run, kind)), step.run.image or "")
+    return next(kind for kind in ("route", "aggregate", "supervise", "approval") if getattr(step, kind))
+
+
+def boxes(graph: Graph, records: Mapping[str, StepStatus]) -> list[Box]:
+    """Each after all that it depends on."""
+    found: list[Box] = []
+    above: dict[str, set[str]] = {}
+    main = {node.name for node in graph.steps}
+    for node in (*graph.steps, *graph.finally_steps):
+        after = {*node.after, *(() if node.name in main else main)}
+        implied = set().union(*(above[name] for name in after))
+        above[node.name], record = after | implied, records.get(node.name)
+        phase = record.phase if record else Phase.PENDING
+        found.append(Box(node.name, _lines(node, record), phase, tuple(sorted(after - implied)), node.name not in main))
+    return found
+
+
+def _lines(node: Node, record: StepStatus | None) -> tuple[str, ...]:
+    step = node.step
+    marks = {
+        "each": step.for_each,
+        "approved": step.approval and (step.worker or step.run),
+        "validated": step.validation,
+        "undoable": step.compensate,
+    }
+    lines = [kind_of_step(step), ", ".join(mark for mark, present in marks.items() if present)]
+    if record:
+        items = f" {record.items.succeeded}/{record.items.total}" if record.items else ""
+        undone = ", undone" if record.compensation and record.compensation.phase is Phase.SUCCEEDED else ""
+        lines.append(f"{record.phase}{items}{undone}" + (f": {record.label}" if record.label else ""))
+    return tuple(clip(printable(line), 40) for line in lines if line)

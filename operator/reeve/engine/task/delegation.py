@@ -1,0 +1,130 @@
+"""The Delegate stage: a template step's Task follows a child Workflow, and passes the controls down to it.
+
+The child is named for the work and owned by the parent Workflow. So the Task of a resumed step finds it again and
+resumes it, and the Task that compensates the step has it undo itself.
+"""
+
+from reeve.api import limits, names
+from reeve.api.data import Object
+from reeve.api.fault import Fault
+from reeve.api.kinds import Kind
+from reeve.api.status import Phase, Reason
+from reeve.api.task_status import Helpers, TaskStatus
+from reeve.api.text import clip, printable
+from reeve.api.workflow import Workflow
+from reeve.engine.decision import Patch
+from reeve.engine.task import recovery
+from reeve.engine.task.context import Context, Progression
+
+PASSED_DOWN = (names.DEPTH, names.SCHEDULED_AT, names.UNBUDGETED, names.ITEM)
+
+
+def follow(context: Context, status: TaskStatus) -> Progression:
+    seen, meta, child = context.seen, context.seen.task.metadata, context.seen.child
+    if child is None:
+        return _start(context, status)
+    is_addressed = _is_addressed(context, child)
+    if context.spec.cancel and not is_addressed:
+        return Progression(recovery.cancelled(status))
+    usage = child.status.usage.at_least(status.usage) if names.COMPENSATES not in meta.annotations else status.usage
+    # As its helpers' share, since the meter counts the child's Tasks themselves.
+    status = status.but(workflow=child.metadata.name, usage=usage, helpers=Helpers(usage=usage))
+    if is_addressed and child.is_at_rest:
+        return Progression(_ended(context, status, child))
+    if not is_addressed and (context.spec.suspend or not seen.is_on_record):
+        return _held_back(context, status)
+    changes = _controls(context, child)
+    patches = (Patch(Kind.WORKFLOW, child.metadata, {"spec": changes}),) if changes else ()
+    return Progression(_mirrored(status, child), patches=patches)
+
+
+def _held_back(context: Context, status: TaskStatus) -> Progression:
+    if context.spec.suspend:
+        return Progression(status.but(reason=Reason.SUSPENDED, message="set spec.suspend to false to go on"))
+    return Progression(status.but(reason=None, message=None))
+
+
+def _start(context: Context, status: TaskStatus) -> Progression:
+    seen, meta = context.seen, context.seen.task.metadata
+    if status.workflow or names.COMPENSATES in meta.annotations:
+        raise Fault(Reason.OUTCOME_UNKNOWN, f"its Workflow {meta.annotations[names.CHILD]} was deleted")
+    if context.spec.cancel:
+        return Progression(recovery.cancelled(status))
+    if meta.number(names.DEPTH) > limits.TEMPLATE_DEPTH:
+        message = f"templates are nested over the limit of {limits.TEMPLATE_DEPTH} deep; does one call itself?"
+        raise Fault(Reason.TOO_LARGE, message)
+    if context.spec.suspend or not seen.is_on_record:
+        return _held_back(context, status)
+    if seen.refusal:
+        message = clip(printable(f"cannot create a Workflow: {seen.refusal.message}"))
+        if seen.refusal.permanent:
+            raise Fault(seen.refusal.reason, message)
+        return Progression(status.but(reason=seen.refusal.reason, message=message), creations=(_manifest(context),))
+    return Progression(status.but(reason=None, message=None), creations=(_manifest(context),))
+
+
+def _order(context: Context) -> tuple[str, int]:
+    """The child's counter that says this Task has told it to run, or to undo itself."""
+    meta = context.seen.task.metadata
+    if names.COMPENSATES in meta.annotations:
+        return "undo", meta.number(names.RESUMED_AT) + 1
+    return "resumes", meta.number(names.RUN)
+
+
+def _is_addressed(context: Context, child: Workflow) -> bool:
+    counter, count = _order(context)
+    return bool((getattr(child.spec, counter) or 0) >= count)
+
+
+def _controls(context: Context, child: Workflow) -> Object:
+    counter, count = _order(context)
+    wanted: Object = {"suspend": bool(context.spec.suspend)}
+    if not _is_addressed(context, child):
+        wanted |= {counter: count, "cancel": counter == "undo"}
+    elif context.spec.cancel:
+        wanted = {"cancel": True}
+    return {field: value for field, value in wanted.items() if (getattr(child.spec, field) or False) != value}
+
+
+def _about(child: Workflow) -> str:
+    return clip(f"Workflow {child.metadata.name}: {child.status.message}")
+
+
+def _mirrored(status: TaskStatus, child: Workflow) -> TaskStatus:
+    theirs = child.status
+    others_go_on = theirs.reason == Reason.AWAITING_APPROVAL and theirs.phase is not Phase.WAITING
+    if theirs.phase.ended or theirs.reason is None or others_go_on:
+        return status.but(reason=None, message=None)
+    return status.but(reason=theirs.reason, message=_about(child))
+
+
+def _ended(context: Context, status: TaskStatus, child: Workflow) -> TaskStatus:
+    theirs = child.status
+    if names.COMPENSATES in context.seen.task.metadata.annotations:
+        if theirs.undoable:
+            return recovery.ended(status, Reason.COMPENSATION_FAILED, _about(child))
+        return recovery.succeeded(status, None)
+    if theirs.phase is Phase.SUCCEEDED:
+        return recovery.succeeded(status, theirs.output)
+    if context.spec.cancel:
+        return recovery.cancelled(status)
+    if theirs.reason == Reason.STEP_FAILED and any(step.reason == Reason.BUDGET_EXCEEDED for step in theirs.steps):
+        return recovery.ended(status, Reason.BUDGET_EXCEEDED, _about(child))
+    # The parent would take CheckpointLost to be about a Task of its own.
+    reason = Reason.STEP_FAILED if theirs.reason == Reason.CHECKPOINT_LOST else theirs.reason
+    return recovery.ended(status, reason, _about(child))
+
+
+def _manifest(context: Context) -> Object:
+    meta, template = context.seen.task.metadata, context.spec.template or ""
+    parent = {"name": meta.owner_name, "uid": meta.owner_uid, "controller": True}
+    metadata = {
+        "name": meta.annotations[names.CHILD],
+        "namespace": meta.namespace,
+        "labels": {**meta.labels, names.TEMPLATE: names.label_value(template)},
+        "annotations": {key: meta.annotations[key] for key in PASSED_DOWN if key in meta.annotations},
+        "ownerReferences": [Kind.WORKFLOW.header() | parent],
+    }
+    given = {} if context.spec.input_value is None else {"input": context.spec.input_value}
+    spec = {"template": template, "resumes": meta.number(names.RUN)} | given
+    return {**Kind.WORKFLOW.header(), "metadata": metadata, "spec": spec}

@@ -1,0 +1,1 @@
+"""A WorkflowTemplate: whether it is valid, and the Workflows that its schedules call for."""

@@ -1,0 +1,137 @@
+"""A time is put on record, then its Workflow is made, then that is put on record, and only then does it start.
+So no time runs twice, whenever the operator stops and whatever is deleted meanwhile."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from reeve.api import names
+from reeve.api.data import Object, digest
+from reeve.api.fault import Fault, located
+from reeve.api.fields import earliest, time_text
+from reeve.api.kinds import Kind
+from reeve.api.meta import Meta
+from reeve.api.status import Reason
+from reeve.api.template import Schedule, ScheduleStatus, TemplateStatus, WorkflowTemplate
+from reeve.api.text import clip, printable, quote
+from reeve.api.workflow import Workflow
+from reeve.engine import controls
+from reeve.engine.conditions import with_validity
+from reeve.engine.decision import AFTER_A_REFUSAL, Decision, Notice, Patch, Removal, Snapshot
+from reeve.engine.template import cron
+from reeve.engine.workflow.graph import check_input, compile_graph
+from reeve.engine.workflow.templates import with_defaults
+from reeve.expressions.evaluator import Evaluator
+
+DEFAULT_KEEP = 10
+
+
+@dataclass(frozen=True)
+class TemplateSnapshot(Snapshot):
+    template: WorkflowTemplate
+    # Those that its schedules made.
+    workflows: tuple[Workflow, ...] = ()
+
+
+@dataclass
+class Wanted:
+    creations: list[Object] = field(default_factory=list)
+    patches: list[Patch] = field(default_factory=list)
+    removals: list[Removal] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+
+
+def check(template: WorkflowTemplate, now: datetime, evaluator: Evaluator) -> None:
+    if template.problem:
+        raise Fault(Reason.INVALID_SPEC, template.problem)
+    compile_graph(template.spec, evaluator, is_complete=False)
+    for schedule in template.spec.schedules or ():
+        with located(f"schedule {quote(schedule.name)}"):
+            cron.next_after(schedule, now)
+            check_input(template.spec.but(input=with_defaults(template.spec.input, schedule.input)), evaluator)
+
+
+def decide(seen: TemplateSnapshot, now: datetime, evaluator: Evaluator) -> Decision[TemplateStatus]:
+    template, before, wanted = seen.template, seen.template.status, Wanted()
+    status = before.but(reason=None, message=None)
+    try:
+        if before.reason or before.observed_generation != template.metadata.generation:
+            check(template, now, evaluator)
+        schedules = tuple(_advance(seen, schedule, now, wanted) for schedule in template.spec.schedules or ())
+        status = status.but(schedules=schedules or None, next_at=earliest(one.next_at for one in schedules))
+    except Fault as fault:
+        status, wanted = status.but(reason=fault.reason, message=clip(fault.message), next_at=None), Wanted()
+    if refusal := seen.refusal if wanted.creations else None:
+        status = status.but(
+            reason=refusal.reason, message=clip(printable(f"cannot create a Workflow: {refusal.message}"))
+        )
+    if status.reason and status.message != before.message:
+        wanted.notices.append(Notice(status.reason, status.message or "", warning=True))
+    return Decision(
+        with_validity(status, template.metadata.generation, now),
+        creations=tuple(wanted.creations),
+        patches=tuple(wanted.patches),
+        removals=tuple(wanted.removals),
+        notices=tuple(wanted.notices),
+        wake_at=earliest([status.next_at, now + AFTER_A_REFUSAL if refusal else None]),
+    )
+
+
+def is_on_record(workflow: Meta, template: WorkflowTemplate) -> bool:
+    return not any(one.pending and one.workflow == workflow.name for one in template.status.schedules or ())
+
+
+def _advance(seen: TemplateSnapshot, schedule: Schedule, now: datetime, wanted: Wanted) -> ScheduleStatus:
+    runs = [one for one in seen.workflows if one.metadata.labels.get(names.SCHEDULE) == schedule.name]
+    active = [one for one in runs if not one.is_at_rest]
+    record = _record(seen.template, schedule, now)
+    if any(one.metadata.name == record.workflow for one in runs):
+        record = record.but(pending=None)
+    if record.next_at and now >= record.next_at:
+        due = cron.latest(schedule, record.next_at, now)
+        record = record.but(next_at=cron.next_after(schedule, now), last_at=due, workflow=None, pending=None)
+        about = f"schedule {quote(schedule.name)}, {time_text(due)}"
+        if active and schedule.concurrency_policy in (None, "Forbid"):
+            wanted.notices.append(Notice("Skipped", f"{about}: {active[0].metadata.name} has not ended", warning=True))
+        else:
+            meta = seen.template.metadata
+            record = record.but(workflow=names.scheduled_name(meta.name, schedule.name, due), pending=True)
+            wanted.notices.append(Notice("Scheduled", f"{about}: {record.workflow}"))
+    if record.pending and active and schedule.concurrency_policy == "Replace":
+        wanted.patches += controls.cancel(active)
+    elif record.pending:
+        wanted.creations.append(_workflow(seen.template.metadata, schedule, record))
+    wanted.removals += _beyond_keep(schedule, runs)
+    return record
+
+
+def _record(template: WorkflowTemplate, schedule: Schedule, now: datetime) -> ScheduleStatus:
+    """A schedule that is new, changed or no longer suspended starts from now."""
+    definition = digest(schedule.cron, schedule.time_zone, bool(schedule.suspend))
+    stored = next((one for one in template.status.schedules or () if one.name == schedule.name), None)
+    record = stored or ScheduleStatus(name=schedule.name, definition="")
+    if record.definition == definition:
+        return record
+    since = (template.metadata.generation == 1 and template.metadata.created_at) or max(now, record.last_at or now)
+    if schedule.suspend:
+        return record.but(definition=definition, next_at=None, pending=None)
+    return record.but(definition=definition, next_at=cron.next_after(schedule, since))
+
+
+def _beyond_keep(schedule: Schedule, runs: Sequence[Workflow]) -> Iterator[Removal]:
+    ended = [one.metadata for one in runs if one.is_at_rest and not one.metadata.deleting]
+    ended.sort(key=lambda meta: meta.annotations.get(names.SCHEDULED_AT, ""), reverse=True)
+    return (Removal(Kind.WORKFLOW, meta) for meta in ended[DEFAULT_KEEP if schedule.keep is None else schedule.keep :])
+
+
+def _workflow(template: Meta, schedule: Schedule, record: ScheduleStatus) -> Object:
+    assert record.last_at
+    metadata = {
+        "name": record.workflow,
+        "namespace": template.namespace,
+        "labels": {names.TEMPLATE: names.label_value(template.name), names.SCHEDULE: schedule.name},
+        "annotations": {names.SCHEDULED_AT: time_text(record.last_at)},
+        "ownerReferences": template.as_owner(Kind.TEMPLATE),
+    }
+    given = {"input": schedule.input.value} if schedule.input else {}
+    return {**Kind.WORKFLOW.header(), "metadata": metadata, "spec": {"template": template.name} | given}

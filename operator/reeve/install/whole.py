@@ -1,0 +1,66 @@
+"""The whole install as one stream of manifests: what `kubectl apply -k manifests` applies."""
+
+import json
+import re
+
+import yaml
+
+from reeve import VERSION
+from reeve.api import names
+from reeve.api.crds import DEFINITIONS, Definition, crd
+from reeve.api.fields import DNS_LABEL
+from reeve.api.kinds import Kind
+from reeve.api.text import quote
+from reeve.install import shipped
+
+OPERATOR_IMAGE, PYTHON_IMAGE = f"reeve-operator:{VERSION}", f"reeve-python:{VERSION}"
+
+
+class _PlainDumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def as_yaml(document: object) -> str:
+    return yaml.dump(document, Dumper=_PlainDumper, sort_keys=False, width=120, allow_unicode=True)
+
+
+def definition_text(definition: Definition) -> str:
+    return as_yaml(crd(definition))
+
+
+def check_shard(name: str) -> None:
+    if len(name) > 40 or not re.fullmatch(DNS_LABEL, name):
+        raise ValueError(f"{quote(name)} is not a shard's name; use at most 40 lower-case letters, digits and hyphens")
+
+
+def manifests(operator_image: str, python_image: str, shards: list[str]) -> str:
+    for image in (operator_image, python_image):
+        if not re.fullmatch(r"[A-Za-z0-9][-A-Za-z0-9._/:@\[\]]*", image):
+            raise ValueError(f"{quote(image)} is not an image; write it like registry.example.com/{OPERATOR_IMAGE}")
+    documents = [*map(definition_text, DEFINITIONS)]
+    documents += (path.read_text(encoding="utf-8") for base in ("policies", "") for path in shipped.files(base))
+    documents += (text for shard in dict.fromkeys(shards) for text in _shard(shard))
+    images = {OPERATOR_IMAGE: operator_image, PYTHON_IMAGE: python_image}
+    return re.sub(r"(?<=image: )reeve-\S+", lambda found: json.dumps(images[found[0]]), "---\n".join(documents))
+
+
+def _shard(shard: str) -> list[str]:
+    """A further operator, for the namespaces that are labelled with its name. It differs only in that and its Lease."""
+    check_shard(shard)
+    name = f"reeve-shard-{shard}"
+    deployment, role, binding = (
+        json.loads(json.dumps(shipped.objects("", kind)[first]))
+        for kind, first in ((Kind.DEPLOYMENT, "reeve"), (Kind.ROLE, "reeve-lease"), (Kind.BINDING, "reeve-lease"))
+    )
+    for body in (deployment, role, binding):
+        body["metadata"]["name"] = name
+    pod = deployment["spec"]["template"]
+    selectors = (deployment["spec"]["selector"], pod["spec"]["topologySpreadConstraints"][0]["labelSelector"])
+    for labels in (pod["metadata"]["labels"], *(selector["matchLabels"] for selector in selectors)):
+        labels["app.kubernetes.io/instance"] = name
+    selector = f"{names.ENABLED}=true,{names.SHARD}={shard}"
+    pod["spec"]["containers"][0]["args"] += [f"--lease={name}", f"--namespace-selector={selector}"]
+    role["rules"] = [rule | {"resourceNames": [name]} for rule in role["rules"] if "resourceNames" in rule]
+    binding["roleRef"]["name"] = name
+    return [as_yaml(body) for body in (deployment, role, binding)]

@@ -1,0 +1,34 @@
+"""One JSON Schema for all of Reeve's manifests, for editors."""
+
+import re
+from typing import Any
+
+from reeve.api.data import Object
+from reeve.api.names import API_VERSION
+from reeve.lint.structure import schema_of
+
+WRITTEN = ("Workflow", "WorkflowTemplate", "Worker", "Task", "Approval")
+
+
+def editor_schema() -> Object:
+    """Documents of other kinds pass, since they often share a file."""
+
+    def if_it_is(kind: str) -> Object:
+        header = {"apiVersion": {"const": API_VERSION}, "kind": {"const": kind}}
+        whole = _plain(schema_of(kind)) | {"required": ["metadata", "spec"]}
+        return {"if": {"properties": header, "required": list(header)}, "then": whole}
+
+    return {"$schema": "http://json-schema.org/draft-07/schema#", "title": "Reeve", "allOf": [*map(if_it_is, WRITTEN)]}
+
+
+def _plain(schema: Any) -> Object:
+    plain = {key: value for key, value in schema.items() if not key.startswith("x-") and key != "nullable"}
+    for rule in schema.get("x-kubernetes-validations", ()):
+        if pattern := re.fullmatch(r"self\.matches\(r'(.*)'\)", rule["rule"]):
+            plain["pattern"] = pattern[1]
+    for key in plain.keys() & {"items", "additionalProperties"}:
+        plain[key] = _plain(plain[key])
+    if "properties" in plain:
+        plain["properties"] = {name: _plain(field) for name, field in plain["properties"].items()}
+        plain["additionalProperties"] = False
+    return plain

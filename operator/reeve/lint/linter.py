@@ -1,0 +1,122 @@
+"""All the checks, over a set of documents."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, cast
+
+from reeve.api.data import BadData, Object, checked
+from reeve.api.resource import Resource
+from reeve.api.task import Task
+from reeve.api.template import WorkflowTemplate
+from reeve.api.worker import Worker
+from reeve.api.workflow import Workflow
+from reeve.engine.workflow.graph import compile_graph
+from reeve.expressions.evaluator import Evaluator
+from reeve.lint import meaning, structure
+from reeve.lint.contracts import Contracts, Remark
+from reeve.lint.document import Document, Finding
+from reeve.lint.structure import BY_KIND, Problem
+
+
+@dataclass(frozen=True)
+class Sound:
+    """A document in which nothing was found that would be refused."""
+
+    document: Document
+    # As the API server would store it.
+    body: Object
+    parsed: Resource
+
+
+def lint(documents: Sequence[Document], now: datetime, evaluator: Evaluator) -> tuple[list[Finding], list[Sound]]:
+    findings: list[Finding] = []
+    sound = []
+    for document in documents:
+        if not document.is_reeves:
+            continue
+        body, errors = _examined(document, now, evaluator)
+        findings += [*errors, *_traps(document, errors)]
+        if not errors:
+            nameless: Object = body | {"metadata": {"name": ""} | body["metadata"], "status": {}}
+            sound.append(Sound(document, body, BY_KIND[body["kind"]].model.parse(nameless)))
+    for one in sound:
+        for message, severity in _against_contracts(one.parsed, _contracts(one, sound, evaluator)):
+            findings.append(one.document.finding(meaning.place_of(message, one.body["spec"]), message, severity))
+    return sorted(set(findings)), sound
+
+
+def _examined(document: Document, now: datetime, evaluator: Evaluator) -> tuple[Object, list[Finding]]:
+    if header := list(structure.header_problems(document.body)):
+        return document.body, [document.finding(*problem) for problem in header]
+    kind = document.body["kind"]
+    problems: list[Problem] = []
+    body: Object = {"spec": {}} | structure.conformed(document, structure.schema_of(kind), problems, document.body)
+    problems += _not_json(body["spec"], ("spec",))
+    model = cast(Any, BY_KIND[kind].model.model_fields["spec"].annotation)
+    problems += structure.rule_problems(model, body["spec"], problems, ("spec",))
+    errors = [document.finding(problem[0], structure.told(body, problem)) for problem in problems]
+    errors += (document.finding(*problem) for problem in structure.name_problems(body.get("metadata")))
+    rest = body
+    for path, _ in problems:
+        rest = meaning.with_stand_in(rest, path) or rest
+    if not _not_json(rest["spec"], ()):
+        errors += (document.finding(*problem) for problem in meaning.problems(rest, now, evaluator))
+    return body, errors
+
+
+def _not_json(value: Any, path: tuple[str | int, ...]) -> list[Problem]:
+    if isinstance(value, dict | list):
+        members = value.items() if isinstance(value, dict) else enumerate(value)
+        return [problem for key, item in members for problem in _not_json(item, (*path, key))]
+    try:
+        checked(value, "this")
+    except BadData as error:
+        return [(path, str(error))]
+    return []
+
+
+def _traps(document: Document, errors: list[Finding]) -> Iterator[Finding]:
+    explained = {error.line for error in errors if "YAML reads" in error.message}
+    for path, place, message in document.traps:
+        # Where the field's type says what is meant, there is no doubt.
+        if place.line not in explained and path[:1] != ("status",) and (_is_data(path) or "twice" in message):
+            yield Finding(document.file, place.line, place.column, "warning", message)
+
+
+def _is_data(path: tuple[str | int, ...]) -> bool:
+    return not {
+        "input",
+        "output",
+        "forEach",
+        "body",
+        "query",
+        "enum",
+        "const",
+        "required",
+        "properties",
+        "env",
+    }.isdisjoint(path)
+
+
+def _contracts(of: Sound, sound: Sequence[Sound], evaluator: Evaluator) -> Contracts:
+    """Of two with one name, the one in the same file counts."""
+    places = {"", of.parsed.metadata.namespace}
+    near = (one for one in sound if one.parsed.metadata.namespace in places or places == {""})
+    found = [one.parsed for one in sorted(near, key=lambda one: one.document.file == of.document.file)]
+    return Contracts(
+        {one.metadata.name: one.spec for one in found if isinstance(one, Worker)},
+        {one.metadata.name: one.spec for one in found if isinstance(one, WorkflowTemplate)},
+        evaluator,
+    )
+
+
+def _against_contracts(parsed: Resource, contracts: Contracts) -> Iterator[Remark]:
+    if isinstance(parsed, Task):
+        yield from contracts.of_call(parsed.spec.worker, None, parsed.spec.input_value, evaluated=False)
+    elif isinstance(parsed, Workflow) and parsed.spec.template:
+        given = parsed.spec.input.value if parsed.spec.input else {}
+        yield from contracts.of_call(None, parsed.spec.template, given, evaluated=False)
+    elif isinstance(parsed, Workflow | WorkflowTemplate):
+        graph = compile_graph(parsed.spec, contracts.evaluator, is_complete=False)
+        yield from contracts.of_graph(graph, parsed.spec.input_schema, has_all_input=isinstance(parsed, Workflow))

@@ -1,0 +1,81 @@
+"""What the operator checks before it runs anything, with the engine's own code."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from reeve.api.data import Object, Path
+from reeve.api.fault import Fault
+from reeve.api.resource import Resource
+from reeve.api.task import Task
+from reeve.api.template import WorkflowTemplate
+from reeve.api.worker import Worker
+from reeve.api.workflow import Workflow
+from reeve.engine.program import check_worker
+from reeve.engine.task.resolution import check_task
+from reeve.engine.template import decide as template
+from reeve.engine.workflow.graph import graph_of
+from reeve.expressions.evaluator import Evaluator
+from reeve.lint.reading import QUOTE_IT
+from reeve.lint.structure import BY_KIND, Problem
+
+LISTED = re.compile(r'(step|schedule) "([-a-z0-9]+)": ')
+FIELD = re.compile(r'(?:^|\.)([A-Za-z_]\w*)|\[([0-9]+)\]|\[("(?:[^"\\]|\\.)*")\]')
+
+
+def with_stand_in(body: Object, path: Path) -> Object | None:
+    """With the step or schedule at the path made harmless, so that the others can be checked too."""
+    match path:
+        case ("spec", "steps" | "finally" | "schedules" as section, int(index), *_):
+            entries = list(body["spec"][section])
+            harmless = {"cron": "@daily"} if section == "schedules" else {"worker": "any", "optional": True}
+            stand_in = {"name": entries[index].get("name") if isinstance(entries[index], dict) else None} | harmless
+            if entries[index] != stand_in:
+                entries[index] = stand_in
+                return body | {"spec": body["spec"] | {section: entries}}
+    return None
+
+
+def problems(body: Object, now: datetime, evaluator: Evaluator) -> Iterator[Problem]:
+    """Each message names its place itself."""
+    while not (parsed := BY_KIND[body["kind"]].model.parse(body | {"metadata": {"name": "a"}, "status": {}})).problem:
+        try:
+            return _check(parsed, now, evaluator)
+        except Fault as fault:
+            path = place_of(fault.message, body["spec"])
+            yield path, fault.message + (f". Or {QUOTE_IT}" if "<% is never closed" in fault.message else "")
+        if (mended := with_stand_in(body, path)) is None:
+            return None
+        body = mended
+    return None
+
+
+def _check(parsed: Resource, now: datetime, evaluator: Evaluator) -> None:
+    if isinstance(parsed, Workflow):
+        graph_of(parsed, evaluator)
+    elif isinstance(parsed, WorkflowTemplate):
+        template.check(parsed, now, evaluator)
+    elif isinstance(parsed, Worker):
+        check_worker(parsed.spec, evaluator)
+    elif isinstance(parsed, Task):
+        check_task(parsed, evaluator)
+
+
+def place_of(message: str, spec: Object) -> Path:
+    """Messages start with their place: step "draft": compensate: input.text: …"""
+    path: list[str | int] = ["spec"]
+    if named := LISTED.match(message):
+        sections = ("steps", "finally") if named[1] == "step" else ("schedules",)
+        entries = ((section, at, one) for section in sections for at, one in enumerate(spec.get(section, ())))
+        path += next(((section, at) for section, at, one in entries if one["name"] == named[2]), ())
+        message = message[named.end() :]
+    if message.startswith("compensate: "):
+        path.append("compensate")
+    message, at = message.removeprefix("compensate: ").removeprefix("spec."), 0
+    while part := FIELD.match(message, at):
+        key: Any = part[1] or (int(part[2]) if part[2] else json.loads(part[3].replace("\\x", "\\u00"), strict=False))
+        path.append(key)
+        at = part.end()
+    return tuple(path)

@@ -1,0 +1,122 @@
+"""What the API server checks: the header, then fields and their types, then the models' own rules."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from reeve.api.crds import DEFINITIONS, root_schema
+from reeve.api.data import Object, Path, kind_of
+from reeve.api.fields import DNS_SUBDOMAIN
+from reeve.api.names import API_VERSION
+from reeve.api.text import path_text, quote, suggestion
+from reeve.lint.document import Document
+
+Problem = tuple[Path, str]
+
+BY_KIND = {definition.kind.title: definition for definition in DEFINITIONS}
+TYPES: dict[str, tuple[tuple[type, ...], str]] = {
+    "object": ((dict,), "an object"),
+    "array": ((list,), "a list"),
+    "string": ((str,), "a string"),
+    "integer": ((int,), "a whole number"),
+    "number": ((int, float), "a number"),
+    "boolean": ((bool,), "true or false"),
+}
+ANYTHING = {"x-kubernetes-preserve-unknown-fields": True}
+STRINGS = {"type": "object", "additionalProperties": {"type": "string"}}
+SET_BY_THE_SERVER = ("uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "managedFields")
+METADATA = {
+    "type": "object",
+    "properties": {name: {"type": "string"} for name in ("name", "generateName", "namespace")}
+    | {"labels": STRINGS, "annotations": STRINGS}
+    | dict.fromkeys(("ownerReferences", "finalizers", "deletionGracePeriodSeconds", *SET_BY_THE_SERVER), ANYTHING),
+}
+
+
+@cache
+def schema_of(kind: str) -> Object:
+    """Of a whole manifest."""
+    header = {"apiVersion": {"type": "string", "const": API_VERSION}, "kind": {"type": "string", "const": kind}}
+    spec = root_schema(BY_KIND[kind])["properties"]["spec"]
+    return {"type": "object", "properties": header | {"metadata": METADATA, "spec": spec, "status": ANYTHING}}
+
+
+def header_problems(body: Object) -> Iterator[Problem]:
+    if body["apiVersion"] != API_VERSION:
+        yield ("apiVersion",), f"apiVersion must be {API_VERSION}"
+    if str(kind := body.get("kind")) not in BY_KIND:
+        advice = suggestion(str(kind), BY_KIND) or f"; it has {', '.join(BY_KIND)}"
+        yield ("kind",), f"Reeve has no kind {quote(str(kind))}{advice}"
+
+
+def name_problems(metadata: Any) -> Iterator[Problem]:
+    given = metadata if isinstance(metadata, dict) else {}
+    name = given.get("name") or (given.get("generateName") and f"{given['generateName']}0")
+    if not name:
+        yield ("metadata",), "metadata.name is missing"
+    elif isinstance(name, str) and (len(name) > 253 or not re.fullmatch(DNS_SUBDOMAIN, name)):
+        yield ("metadata", "name"), f"{quote(name)} is not a name; use lower-case letters, digits, hyphens and dots"
+
+
+def conformed(document: Document, schema: Object, problems: list[Problem], value: Any, path: Path = ()) -> Any:
+    """The value without its nulls, which the API server drops, and without unknown fields."""
+    wanted, described = TYPES.get(schema.get("type", ""), ((), ""))
+    is_whole = isinstance(value, float) and value.is_integer() and schema.get("type") == "integer"
+    if wanted and type(value) not in wanted and not is_whole:
+        problems.append((path, _mistyped(document, path, value, described)))
+    elif isinstance(value, list) and "items" in schema:
+        return [conformed(document, schema["items"], problems, item, (*path, at)) for at, item in enumerate(value)]
+    elif isinstance(value, dict) and schema.keys() & {"properties", "additionalProperties"}:
+        known, kept = schema.get("properties", {}), {}
+        for key, item in value.items():
+            if (below := known.get(key) or schema.get("additionalProperties")) is None:
+                advice = suggestion(key, known) or "; remove it, or check its indentation"
+                problems.append(((*path, key), f"unknown field{advice}"))
+            elif item is not None or below.get("nullable"):
+                kept[key] = conformed(document, below, problems, item, (*path, key))
+        return kept
+    return value
+
+
+def _mistyped(document: Document, path: Path, value: Any, wanted: str) -> str:
+    place = document.places.get(path)
+    if wanted == "a string" and place and place.written:
+        return f'YAML reads {place.written} as {kind_of(value)}, but this must be a string; write "{place.written}"'
+    if isinstance(value, str) and "<%" in value:
+        return f"this takes no expression; it must be {wanted}"
+    quoted = isinstance(value, str) and re.fullmatch(r"[0-9.]+|true|false", value)
+    return f"this is {kind_of(value)}, but must be {wanted}" + ("; remove the quotes" if quoted else "")
+
+
+def rule_problems(model: type[BaseModel], value: Any, known: list[Problem], root: Path = ()) -> list[Problem]:
+    """Less those that only follow from one that is known: a misspelt field is also a missing one."""
+    try:
+        model.model_validate(value)
+    except ValidationError as error:
+        found = [((*root, *one["loc"]), one["type"], one["msg"]) for one in error.errors()]
+        blamed = {path for path, _ in known}
+        misspelt = {path[:-1] for path, message in known if "did you mean" in message}
+        faulty = [path for path, *_ in found] + list(blamed)
+        return [
+            (path, "this is required" if kind == "missing" else message.removeprefix("Value error, "))
+            for path, kind, message in found
+            if not any(path[:depth] in blamed for depth in range(len(path) + 1))
+            if not any(other[: len(path)] == path and "JSON cannot hold" in said for other, said in known)
+            if (path[:-1] if kind == "missing" else path) not in misspelt
+            if kind != "too_short" or not any(other[: len(path)] == path and other != path for other in faulty)
+        ]
+    return []
+
+
+def told(body: Any, problem: Problem) -> str:
+    """step "draft": run.image: …"""
+    path, message = problem
+    match path:
+        case ("spec", "steps" | "finally" as section, int(index), *rest):
+            step = body["spec"][section][index]
+            if isinstance(step, dict) and isinstance(step.get("name"), str):
+                return ": ".join(filter(None, (f"step {quote(step['name'])}", path_text("", rest), message)))
+    return f"{path_text('', path)}: {message}" if path else message

@@ -1,0 +1,127 @@
+"""An in-memory API server: versions, conflicts, watches and garbage collection, for one namespace."""
+
+import itertools
+import json
+from collections import defaultdict, deque
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from reeve.api.data import Object
+from reeve.api.fields import time_text
+from reeve.api.kinds import KINDS, Kind
+from reeve.api.meta import Meta
+from reeve.controller.cluster import ApiError
+
+NAMESPACE = "default"
+
+
+def merged(base: Any, patch: Any) -> Any:
+    if not isinstance(patch, dict):
+        return patch
+    result = dict(base) if isinstance(base, dict) else {}
+    for key, value in patch.items():
+        if value is None:
+            result.pop(key, None)
+        else:
+            result[key] = merged(result.get(key), value)
+    return result
+
+
+class ApiServer:
+    """Stored bodies are never changed in place, so they can be handed out without copying."""
+
+    def __init__(self, now: datetime) -> None:
+        self.now = now
+        self.objects: dict[Kind, dict[str, Object]] = {kind: {} for kind in Kind}
+        self.events: dict[Kind, deque[tuple[str, Object]]] = defaultdict(deque)
+        # Each takes a kind, an event, and the body before and after.
+        self.observers: list[Callable[[Kind, str, Object | None, Object], None]] = []
+        self.version = 0
+        self._uids = itertools.count(1)
+
+    def stamp(self, seconds: int = 0) -> str:
+        return time_text(self.now.replace(microsecond=0) + timedelta(seconds=seconds))
+
+    def all(self, kind: Kind) -> list[Object]:
+        return list(self.objects[kind].values())
+
+    def get(self, kind: Kind, name: str, uid: str | None = None, version: int | str | None = None) -> Object:
+        if (body := self.objects[kind].get(name)) is None:
+            raise ApiError(404, "NotFound", name)
+        if uid not in (None, body["metadata"]["uid"]):
+            raise ApiError(409, "Conflict", "another UID")
+        if version and int(version) != int(body["metadata"]["resourceVersion"]):
+            raise ApiError(409, "Conflict", "the object has been modified")
+        return body
+
+    def create(self, kind: Kind, body: Object) -> Object:
+        if body["metadata"]["name"] in self.objects[kind]:
+            raise ApiError(409, "AlreadyExists", body["metadata"]["name"])
+        own = {"namespace": NAMESPACE, "uid": f"uid-{next(self._uids)}", "generation": 1}
+        body = json.loads(json.dumps(body)) | kind.header()
+        metadata = body["metadata"] | own | {"creationTimestamp": self.stamp()}
+        return self._store(kind, None, body | {"metadata": metadata})
+
+    def apply(self, body: Object) -> Object:
+        kind = KINDS[body["kind"]]
+        if (old := self.objects[kind].get(body["metadata"]["name"])) is None:
+            return self.create(kind, body)
+        content = {key: value for key, value in body.items() if key != "metadata"}
+        return self._store(kind, old, old | json.loads(json.dumps(content)))
+
+    def patch(self, kind: Kind, name: str, patch: Object, uid: str | None = None) -> Object:
+        old = self.get(kind, name, uid)
+        return self._store(kind, old, merged(old, patch))
+
+    def update(self, kind: Kind, body: Object) -> Object:
+        old = self.get(kind, *(body["metadata"][key] for key in ("name", "uid", "resourceVersion")))
+        return self._store(kind, old, old | {"spec": json.loads(json.dumps(body["spec"]))})
+
+    def replace_status(self, kind: Kind, target: Meta, status: Object) -> Object:
+        old = self.get(kind, target.name, target.uid, target.version)
+        return self._store(kind, old, old | {"status": status})
+
+    def delete(
+        self, kind: Kind, name: str, uid: str | None = None, grace: int = 30, version: int | None = None
+    ) -> Object:
+        old = self.get(kind, name, uid, version)
+        if kind is not Kind.POD:
+            return self.remove(kind, name)
+        graceful = old["spec"].get("nodeName") and old["status"]["phase"] in ("Pending", "Running")
+        grace = grace if graceful else 0
+        if grace and "deletionTimestamp" in old["metadata"]:
+            return old
+        marks = {"deletionTimestamp": self.stamp(grace), "deletionGracePeriodSeconds": grace}
+        marked = self.patch(kind, name, {"metadata": marks})
+        return marked if grace else self.remove(kind, name)
+
+    def remove(self, kind: Kind, name: str) -> Object:
+        old = self.objects[kind].pop(name)
+        self.version += 1
+        self._announce(kind, "DELETED", old, merged(old, {"metadata": {"resourceVersion": str(self.version)}}))
+        return {"kind": "Status"}
+
+    def collect_garbage(self) -> None:
+        alive = {body["metadata"]["uid"] for table in self.objects.values() for body in table.values()}
+        for kind, table in self.objects.items():
+            for name, body in list(table.items()):
+                if any(owner["uid"] not in alive for owner in body["metadata"].get("ownerReferences", ())):
+                    self.delete(kind, name)
+
+    def _store(self, kind: Kind, old: Object | None, new: Object) -> Object:
+        # As text, in which true is not 1.
+        if old is not None and new == old and json.dumps(new, sort_keys=True) == json.dumps(old, sort_keys=True):
+            return old
+        self.version += 1
+        spec = new.get("spec")
+        edited = old is not None and spec is not old.get("spec") and json.dumps(spec) != json.dumps(old.get("spec"))
+        counters = {"resourceVersion": str(self.version), "generation": new["metadata"]["generation"] + edited}
+        new = self.objects[kind][new["metadata"]["name"]] = new | {"metadata": new["metadata"] | counters}
+        self._announce(kind, "MODIFIED", old, new)
+        return new
+
+    def _announce(self, kind: Kind, event: str, old: Object | None, new: Object) -> None:
+        self.events[kind].append((event, new))
+        for observer in self.observers:
+            observer(kind, event, old, new)

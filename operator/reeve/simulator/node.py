@@ -1,0 +1,145 @@
+"""An in-memory Job controller and kubelet. What a container does is up to a subclass."""
+
+import json
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from reeve.api import names
+from reeve.api.data import Object
+from reeve.api.kinds import Kind
+from reeve.api.launch import INPUT_FILE, SCRIPT_FILE, TASK_FILE
+from reeve.simulator.api_server import ApiServer
+
+
+@dataclass
+class Run:
+    """One container's life, as only the node knows it."""
+
+    pod: str
+    labels: dict[str, str]
+    script: str
+    input: Any
+    about: Object
+    started: datetime
+    ends: datetime
+    stopped: bool = False
+    ended: datetime | None = None
+    code: int | None = None
+
+    @property
+    def step(self) -> str | None:
+        return self.labels.get(names.STEP)
+
+    @property
+    def key(self) -> str:
+        return str(self.about["idempotencyKey"])
+
+
+class Node(ABC):
+    def __init__(self, api: ApiServer) -> None:
+        self.api = api
+        self.runs: list[Run] = []
+        self._alive: dict[str, Run] = {}
+
+    @abstractmethod
+    def begin(self, run: Run) -> float:
+        """The seconds that it will take."""
+
+    @abstractmethod
+    def result(self, run: Run) -> tuple[int, str]:
+        """Its exit code, and its output or error text."""
+
+    @property
+    def running(self) -> list[Run]:
+        return list(self._alive.values())
+
+    def tick(self) -> None:
+        for job in self.api.all(Kind.JOB):
+            self._control(job)
+        self.tend_pods()
+
+    def tend_pods(self) -> None:
+        for uid, run in list(self._alive.items()):
+            self._supervise(uid, run)
+        for pod in self.api.all(Kind.POD):
+            self._sync(pod)
+
+    def next_event(self) -> datetime | None:
+        return min((run.ends for run in self.running), default=None)
+
+    def evict(self, pod: str) -> None:
+        target = {"type": "DisruptionTarget", "status": "True", "reason": "EvictionByEvictionAPI"}
+        if "conditions" not in self.api.get(Kind.POD, pod)["status"]:
+            self.api.patch(
+                Kind.POD, pod, {"status": {"conditions": [target | {"lastTransitionTime": self.api.stamp()}]}}
+            )
+        self.api.delete(Kind.POD, pod)
+
+    def report(self, run: Run, **status: Any) -> bool:
+        """False if the attempt has no report."""
+        job = run.labels[names.JOB]
+        return job in self.api.objects[Kind.REPORT] and bool(self.api.patch(Kind.REPORT, job, {"status": status}))
+
+    def set_state(self, pod: str, phase: str, **state: Object) -> None:
+        containers = [{"name": names.CONTAINER, "state": state}]
+        self.api.patch(Kind.POD, pod, {"status": {"phase": phase, "containerStatuses": containers}})
+
+    def start(self, pod: Object) -> None:
+        meta, now = pod["metadata"], self.api.now
+        files = {key.partition("/")[2]: text for key, text in meta["annotations"].items()}
+        given, about = json.loads(files[INPUT_FILE]), json.loads(files[TASK_FILE])
+        run = Run(meta["name"], meta["labels"], files.get(SCRIPT_FILE, ""), given, about, now, now)
+        self.set_state(run.pod, "Running", running={"startedAt": self.api.stamp()})
+        run.ends += timedelta(seconds=self.begin(run))
+        self.runs.append(run)
+        self._alive[meta["uid"]] = run
+
+    def _control(self, job: Object) -> None:
+        name, status = job["metadata"]["name"], job.get("status", {})
+        if job["spec"]["suspend"] or "conditions" in status:
+            return
+        pod = self.api.objects[Kind.POD].get(f"{name}-pod")
+        if status and (pod is None or pod["status"]["phase"] in ("Succeeded", "Failed")):
+            verdict = "Complete" if pod and pod["status"]["phase"] == "Succeeded" else "Failed"
+            self.api.patch(Kind.JOB, name, {"status": {"conditions": [{"type": verdict, "status": "True"}]}})
+        elif not status and pod is None and name in self.api.objects[Kind.ACCOUNT]:
+            template = job["spec"]["template"]
+            owner = {"name": f"{name}-pod", "ownerReferences": [{"uid": job["metadata"]["uid"], "controller": True}]}
+            pod = {"metadata": template["metadata"] | owner, "spec": template["spec"], "status": {"phase": "Pending"}}
+            self.api.create(Kind.POD, pod)
+            self.api.patch(Kind.JOB, name, {"status": {"active": 1}})
+
+    def _sync(self, pod: Object) -> None:
+        name, phase = pod["metadata"]["name"], pod["status"]["phase"]
+        if phase in ("Succeeded", "Failed"):
+            if "deletionTimestamp" in pod["metadata"]:
+                self.api.delete(Kind.POD, name, grace=0)
+        elif "nodeName" not in pod["spec"]:
+            self.api.patch(Kind.POD, name, {"spec": {"nodeName": "node"}})
+        elif phase == "Pending" and _told_to_stop(pod):
+            self.set_state(name, "Failed", terminated={"exitCode": 137, "reason": "ContainerStatusUnknown"})
+        elif phase == "Pending":
+            self.start(pod)
+
+    def _supervise(self, uid: str, run: Run) -> None:
+        pod = self.api.objects[Kind.POD].get(run.pod)
+        pod = pod if pod and pod["metadata"]["uid"] == uid else None
+        if not run.stopped and self.api.now < run.ends and (pod is None or _told_to_stop(pod)):
+            run.stopped, run.ends = True, min(run.ends, self.api.now + timedelta(seconds=1))
+        if self.api.now < run.ends:
+            return
+        del self._alive[uid]
+        run.ended, (run.code, message) = self.api.now, self.result(run)
+        if run.code == 0 and not run.stopped and self.report(run, output=message):
+            message = ""
+        if pod:
+            started = pod["status"]["containerStatuses"][0]["state"]["running"]["startedAt"]
+            end = {"exitCode": run.code, "reason": "Error" if run.code else "Completed", "message": message}
+            times = {"startedAt": started, "finishedAt": self.api.stamp()}
+            self.set_state(run.pod, "Failed" if run.code else "Succeeded", terminated=end | times)
+
+
+def _told_to_stop(pod: Object) -> bool:
+    return "deletionTimestamp" in pod["metadata"] or "activeDeadlineSeconds" in pod["spec"]

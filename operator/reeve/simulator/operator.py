@@ -1,0 +1,128 @@
+"""The real cache and reconciler on the in-memory API server, stepped by hand in place of an event loop."""
+
+import types
+from collections.abc import AsyncIterator, Coroutine, Generator
+from datetime import datetime, timedelta
+from typing import Any
+
+from reeve.api.data import Object
+from reeve.api.kinds import Kind
+from reeve.api.meta import Meta
+from reeve.api.status import Status
+from reeve.controller.cache import PARSERS
+from reeve.controller.changes import Change
+from reeve.controller.cluster import ApiError
+from reeve.controller.namespace import Key, Namespace
+from reeve.controller.reconciler import Question, Reconciler
+from reeve.engine.decision import Decision
+from reeve.expressions.evaluator import Evaluator
+from reeve.sandbox.settings import SandboxSettings
+from reeve.simulator.api_server import NAMESPACE, ApiServer
+
+
+@types.coroutine
+def pause() -> Generator[None, None, None]:
+    """Where other passes, events and the rest of the cluster may come in between."""
+    yield
+
+
+class Wire:
+    """The Cluster calls."""
+
+    def __init__(self, api: ApiServer) -> None:
+        self.api = api
+
+    async def send(self, verb: str, kind: Kind, *arguments: Any) -> Any:
+        await pause()
+        answer = getattr(self.api, verb)(kind, *arguments)
+        await pause()
+        return answer
+
+    async def _object(self, verb: str, kind: Kind, *arguments: Any) -> Object:
+        answer: Object = await self.send(verb, kind, *arguments)
+        return answer
+
+    async def get(self, kind: Kind, namespace: str, name: str) -> Object:
+        return await self._object("get", kind, name)
+
+    async def list(self, kind: Kind, namespace: str, *, labels: str = "", fields: str = "") -> AsyncIterator[Object]:
+        key, _, value = labels.partition("=")
+        for body in await self.send("all", kind):
+            if not key or body["metadata"].get("labels", {}).get(key) == value:
+                yield body
+
+    async def create(self, kind: Kind, body: Object) -> Object:
+        return await self._object("create", kind, body)
+
+    async def replace(self, kind: Kind, body: Object) -> Object:
+        return await self._object("update", kind, body)
+
+    async def replace_status(self, kind: Kind, target: Meta, status: Object) -> Object:
+        return await self._object("replace_status", kind, target, status)
+
+    async def patch(self, kind: Kind, target: Meta, body: Object) -> Object:
+        return await self._object("patch", kind, target.name, body, target.uid)
+
+    async def delete(self, kind: Kind, target: Meta) -> Object:
+        version = target.version if kind is Kind.KEY else None
+        return await self._object("delete", kind, target.name, target.uid, 30, version)
+
+
+async def _inline(question: Question) -> Decision[Status]:
+    decision = question()
+    await pause()
+    return decision
+
+
+class Operator:
+    """One life of the process. A new one knows nothing but what it lists."""
+
+    def __init__(self, wire: Wire, evaluator: Evaluator, changes: list[Change]) -> None:
+        self.api = api = wire.api
+        self.due: dict[Key, datetime] = {}
+        self.passes: dict[Key, Coroutine[Any, None, datetime | None]] = {}
+        self.space = Namespace(NAMESPACE, self._enqueue, lambda: api.now)
+        self.feeds = {kind: self.space.feed(kind) for kind in PARSERS}
+        self.reconciler = Reconciler(wire, evaluator, SandboxSettings(), lambda: api.now, changes.append, _inline)
+        for kind in PARSERS:
+            self.relist(kind)
+
+    def relist(self, kind: Kind) -> None:
+        self.api.events[kind].clear()
+        self.feeds[kind].listing()
+        for body in self.api.all(kind):
+            self.feeds[kind].put(body)
+        self.feeds[kind].listed()
+
+    def undelivered(self) -> list[Kind]:
+        return [kind for kind in PARSERS if self.api.events[kind]]
+
+    def deliver(self, kind: Kind, position: int = 0) -> None:
+        event, body = self.api.events[kind][position]
+        del self.api.events[kind][position]
+        (self.feeds[kind].deleted if event == "DELETED" else self.feeds[kind].put)(body)
+
+    def runnable(self) -> list[Key]:
+        return [*self.passes, *(key for key, at in self.due.items() if at <= self.api.now and key not in self.passes)]
+
+    def step(self, key: Key) -> None:
+        if key not in self.passes:
+            del self.due[key]
+            self.passes[key] = self.reconciler.reconcile(self.space, key)
+        try:
+            self.passes[key].send(None)
+        except StopIteration as done:
+            del self.passes[key]
+            if done.value:
+                self._enqueue(key, max((done.value - self.api.now).total_seconds(), 0.001))
+        except ApiError:
+            del self.passes[key]
+            self._enqueue(key, 0.1)
+
+    def end(self) -> None:
+        for unfinished in self.passes.values():
+            unfinished.close()
+
+    def _enqueue(self, key: Key, delay: float) -> None:
+        at = self.api.now + timedelta(seconds=delay)
+        self.due[key] = min(self.due.get(key, at), at)

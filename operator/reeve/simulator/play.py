@@ -1,0 +1,153 @@
+"""Runs a Workflow on the in-memory cluster, as a scenario says."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import TypeVar
+
+from reeve.api import grants, names
+from reeve.api.data import NULL, Object, encode, value_of
+from reeve.api.fields import parse_duration
+from reeve.api.kinds import Kind
+from reeve.api.meta import Meta
+from reeve.api.task import Task
+from reeve.api.text import quote, suggestion
+from reeve.api.worker import Worker
+from reeve.api.workflow import Workflow
+from reeve.engine.task.context import program, workers_named
+from reeve.expressions.evaluator import Evaluator
+from reeve.simulator.api_server import ApiServer
+from reeve.simulator.node import Node, Run
+from reeve.simulator.operator import Wire
+from reeve.simulator.scenario import Expectation, Result, Scenario
+from reeve.simulator.world import Stuck, World
+
+T = TypeVar("T")
+
+
+class Unscripted(Exception):
+    """The scenario does not say what happens."""
+
+
+class Script:
+    """Hands out each key's entries in turn, separately for each item of a list."""
+
+    def __init__(self) -> None:
+        self._turns: Counter[tuple[str, str]] = Counter()
+
+    def next(self, section: str, entries: Mapping[str, Sequence[T]], keys: list[str], example: str) -> T:
+        if (key := next((key for key in keys if key in entries), None)) is None:
+            plain = next(key for key in keys if not key[-1:].isdigit() or "/" not in key)
+            advice = suggestion(plain, entries).replace("did you mean", "is it meant by")
+            raise Unscripted(
+                f"the scenario has nothing for {quote(plain)}; add `{plain}: {example}` under {section}{advice}"
+            )
+        self._turns[section, keys[0]] += 1
+        return entries[key][min(self._turns[section, keys[0]], len(entries[key])) - 1]
+
+
+def _step_keys(task: Meta) -> list[str]:
+    step = task.labels.get(names.STEP, "")
+    if names.COMPENSATES in task.annotations:
+        return [f"{step}/undo"]
+    return [f"{step}/{task.number(names.ITEM)}", step] if task.workflow_uid else [step]
+
+
+class ScriptedNode(Node):
+    def __init__(self, api: ApiServer, scenario: Scenario) -> None:
+        super().__init__(api)
+        self._scenario, self._script = scenario, Script()
+        self._results: dict[str, Result] = {}
+
+    def begin(self, run: Run) -> float:
+        task = Task.parse(self.api.get(Kind.TASK, run.labels[names.TASK]))
+        worker = task.status.attempts[-1].worker
+        # A fallback, validator, planner or tool goes by its Worker's name alone.
+        is_the_steps_own = task.metadata.workflow_uid and not task.status.counters.fallbacks
+        keys = [*(_step_keys(task.metadata) if is_the_steps_own else ()), *([worker] if worker else ())]
+        result = self._results[run.pod] = self._script.next("results", self._scenario.results, keys, "{output: …}")
+        if result.tokens or result.cost:
+            self.report(run, usage={"tokens": result.tokens or 0, "cost": result.cost or "0"})
+        return parse_duration(result.takes).total_seconds()
+
+    def result(self, run: Run) -> tuple[int, str]:
+        result = self._results[run.pod]
+        if run.stopped or result.error is not None:
+            return (143, "") if run.stopped else (result.exit_code or 1, result.error or "")
+        output = value_of(result.output)
+        return 0, output if isinstance(output, str) and self._writes_text(run) else encode(output)
+
+    def _writes_text(self, run: Run) -> bool:
+        task = Task.parse(self.api.get(Kind.TASK, run.labels[names.TASK]))
+        written = program(task.spec, task.status)
+        return bool(written and written.run.output_format == "Text" and not written.run.has_report)
+
+
+class People:
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario, self._script = scenario, Script()
+        self._answered: set[str] = set()
+
+    def __call__(self, world: World) -> None:
+        for task in map(Task.parse, world.waiting):
+            review = task.status.review
+            if review is None or review.id in self._answered:
+                continue
+            self._answered.add(review.id)
+            choice = self._script.next("decisions", self._scenario.decisions, _step_keys(task.metadata), "Approve")
+            if choice.decision == "Revise" and review.about != "Output":
+                raise Unscripted(
+                    f"the request of step {task.metadata.labels[names.STEP]} cannot be answered with Revise"
+                )
+            listed = [user for user in review.users or () if user not in (review.exclude_users or ())]
+            reviewers = [*listed, *(f"reviewer-{number + 1}" for number in range(review.quorum))][: review.quorum]
+            for number, user in enumerate(() if choice.decision == "Ignore" else reviewers):
+                spec = {"task": task.metadata.name, "request": review.id, "by": user, "groups": review.groups}
+                metadata = {"name": f"{review.id}-{number}"}
+                world.api.create(Kind.APPROVAL, {"metadata": metadata, "spec": spec | choice.to_json()})
+
+
+def play(workflow: Object, others: Iterable[Object], scenario: Scenario, now: datetime, evaluator: Evaluator) -> World:
+    """Raises Unscripted. All that Workers ask for is granted, and one that is not among `others` takes anything."""
+    api = ApiServer(now)
+    world = World(ScriptedNode(api, scenario), Wire(api), evaluator)
+    people, needed = People(scenario), []
+    for body in others:
+        stored = api.apply(body | {"spec": {key: value for key, value in body["spec"].items() if key != "schedules"}})
+        needed += grants.needed(Worker.parse(stored).spec) if body["kind"] == Kind.WORKER.title else []
+    api.create(Kind.ROLE, {"metadata": {"name": grants.GRANTS_ROLE}, "rules": grants.rules_for(needed)})
+    # Nothing is to be removed before it has been shown.
+    name = api.create(Kind.WORKFLOW, workflow | {"spec": workflow["spec"] | {"retention": {}}})["metadata"]["name"]
+
+    def between_moves(_: World) -> None:
+        people(world)
+        _stand_in_for_absent_workers(api)
+
+    world.people = between_moves
+    try:
+        world.run_until(lambda: "finishedAt" in api.get(Kind.WORKFLOW, name).get("status", {}), timedelta(days=400_000))
+    except Stuck:
+        raise Unscripted(f"it cannot go on: {api.get(Kind.WORKFLOW, name)['status'].get('message')}") from None
+    return world
+
+
+def _stand_in_for_absent_workers(api: ApiServer) -> None:
+    for body in api.all(Kind.TASK):
+        if body.get("status", {}).get("reason") == "WorkerNotFound":
+            for name in set(workers_named(Task.parse(body).spec)) - api.objects[Kind.WORKER].keys():
+                api.create(Kind.WORKER, {"metadata": {"name": name}, "spec": {"run": {"python": "# a stand-in"}}})
+
+
+def unmet(expected: Expectation, workflow: Workflow) -> Iterator[str]:
+    status = workflow.status
+    for field in ("phase", "reason"):
+        if getattr(expected, field) not in (None, getattr(status, field)):
+            yield f"{field} is {getattr(status, field)}, not {getattr(expected, field)}"
+    if expected.output not in (None, status.output or NULL):
+        yield f"output is {encode(value_of(status.output))}, not {encode(value_of(expected.output))}"
+    phases = {record.name: record.phase for record in status.steps}
+    for step, phase in expected.steps.items():
+        if step not in phases:
+            yield f"there is no step {quote(step)}{suggestion(step, phases)}"
+        elif phases[step] is not phase:
+            yield f"step {quote(step)} is {phases[step]}, not {phase}"

@@ -1,0 +1,77 @@
+"""A scenario: what the workers answer and people decide in `reeve simulate`, and what should come of it."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, ValidationError
+
+from reeve.api.base import Spec, not_with, only_with, wire_name
+from reeve.api.budget import Cost
+from reeve.api.data import BadData, Path, checked
+from reeve.api.fields import Duration
+from reeve.api.status import Phase
+from reeve.api.task import Input
+from reeve.api.text import path_text, suggestion
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+class Result(Spec):
+    output: Input = None
+    error: str | None = None
+    exit_code: Annotated[int, Field(ge=1, le=255)] | None = None
+    takes: Duration = "1s"
+    tokens: Annotated[int, Field(ge=0)] | None = None
+    cost: Cost | None = None
+
+    rules = (not_with("output", "error"), only_with("exit_code", "error"))
+
+
+class Choice(Spec):
+    decision: Literal["Approve", "Reject", "Revise", "Ignore"]
+    comment: str | None = None
+
+
+class Expectation(Spec):
+    phase: Phase | None = None
+    reason: str | None = None
+    output: Input = None
+    steps: dict[str, Phase] = Field(default_factory=dict)
+
+
+Results = Annotated[tuple[Result, ...], Field(min_length=1), BeforeValidator(_listed)]
+Choices = Annotated[
+    tuple[Annotated[Choice, BeforeValidator(lambda one: {"decision": one} if isinstance(one, str) else one)], ...],
+    Field(min_length=1),
+    BeforeValidator(_listed),
+]
+
+
+class Scenario(Spec):
+    """Lists are used in turn, and their last entry from then on."""
+
+    input: Input = None
+    # By step, by item as `step/2`, by compensation as `step/undo`, or by Worker.
+    results: dict[str, Results] = Field(default_factory=dict)
+    # By step.
+    decisions: dict[str, Choices] = Field(default_factory=dict)
+    expect: Expectation | None = None
+
+
+def problems(written: Any) -> Iterator[tuple[Path, str]]:
+    try:
+        Scenario.model_validate(checked(written, "the scenario"))
+    except BadData as error:
+        yield (), str(error)
+    except ValidationError as error:
+        known = [wire_name(name) for model in (Scenario, Result, Choice, Expectation) for name in model.model_fields]
+        for one in error.errors():
+            if one["type"] == "extra_forbidden":
+                advice = suggestion(str(one["loc"][-1]), known) or (
+                    "; an output goes under `output`" * ("results" in one["loc"])
+                )
+                yield one["loc"], f"{path_text('', one['loc'])}: unknown field{advice}"
+            elif one["type"] != "too_short" or not one["input"]:
+                yield one["loc"], f"{path_text('', one['loc'])}: {one['msg'].removeprefix('Value error, ')}"

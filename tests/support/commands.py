@@ -1,0 +1,30 @@
+"""The reeve command, run in this process."""
+
+import contextlib
+import io
+import sys
+from dataclasses import dataclass
+from unittest import mock
+
+import pytest
+
+from reeve.cli.main import main
+
+
+@dataclass
+class Said:
+    code: int
+    out: str
+    err: str
+
+
+def reeve(*words):
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        mock.patch.object(sys, "argv", ["reeve", *map(str, words)]),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+        pytest.raises(SystemExit) as ending,
+    ):
+        main()
+    return Said(int(ending.value.code or 0), out.getvalue(), err.getvalue())
