@@ -38,7 +38,7 @@ cluster-test: up ## Run the tests that need the cluster
 	@echo "==> Cluster tests that stop the operator or the API server"
 	@$(IN_CLUSTER) python -m pytest -q tests/outages
 
-bench: up ## Time a chain and a fan-out beside what Kubernetes itself costs
+bench: up ## Measure speed and scale against the targets; it removes the local cluster at its end
 	@$(IN_CLUSTER) python -m hack.bench
 
 chaos: up ## Run 30 workflows while the operator, the API server and pods are killed

@@ -7,6 +7,7 @@
 #   cluster.sh build NAME FOLDER     build FOLDER/Dockerfile, load it as NAME and print its id
 #   cluster.sh enter COMMAND…        run a command on the node
 #   cluster.sh restart-api-server    kill the API server, which then starts again
+#   cluster.sh pause-controllers     freeze the controller manager and the scheduler, until `down`
 #
 # REEVE_CLUSTER=kind|native overrides the choice. REEVE_CLUSTER_HOME holds the programs and the state.
 set -euo pipefail
@@ -24,6 +25,17 @@ fail() { printf '%s\n' "$@" >&2; exit 1; }
 install_from_conda_forge() { # FOLDER SPEC…
   say "Installing from conda-forge into $1: ${*:2}"
   "$ROOT/.venv/bin/python" "$ROOT/hack/cluster/conda_install.py" "$CLUSTER_HOME" "$@"
+}
+
+# conda-forge's has no promtool. Unpacking needs no root, and starts no service.
+unpack_prometheus() {
+  command -v apt-get >/dev/null || fail "The tests need Prometheus and promtool on your PATH: install them."
+  say "Unpacking the system's Prometheus into $CHECKS"
+  mkdir -p "$CHECKS/prometheus" && cd "$CHECKS/prometheus"
+  [ "$(id -u)" != 0 ] || apt-get update -qq >/dev/null 2>&1 || true
+  apt-get download -qq prometheus promtool 2>/dev/null
+  for package in *.deb; do dpkg -x "$package" .; done
+  ln -sf "$PWD"/usr/bin/{prometheus,promtool} "$CHECKS/bin/"
 }
 
 choose_driver() {
@@ -56,12 +68,13 @@ case ${1:-} in
     exit ;;
   tools)
     claim_home
-    [ -x "$CHECKS/bin/promtool" ] || install_from_conda_forge "$CHECKS" prometheus kubernetes-helm kustomize lua
+    [ -x "$CHECKS/bin/lua" ] || install_from_conda_forge "$CHECKS" kubernetes-helm kustomize lua
+    PATH=$CHECKS/bin:$PATH command -v promtool >/dev/null || unpack_prometheus
     exit ;;
   up) claim_home ;;
   down) [ -d "$STATE" ] || exit 0 ;;
-  build | enter | restart-api-server) [ -d "$STATE" ] || fail "There is no local cluster: run 'make up'." ;;
-  *) sed -n '2,11s/^# \{0,1\}//p' "$0" >&2; exit 2 ;;
+  build | enter | restart-api-server | pause-controllers) [ -d "$STATE" ] || fail "There is no local cluster: run 'make up'." ;;
+  *) sed -n '2,12s/^# \{0,1\}//p' "$0" >&2; exit 2 ;;
 esac
 
 DRIVER=$(choose_driver)

@@ -26,3 +26,5 @@ build() {
 enter() { docker exec -i $NAME-control-plane "$@"; }
 
 restart_api_server() { enter crictl stop --timeout 0 "$(enter crictl ps --quiet --name kube-apiserver)" >/dev/null; }
+
+pause_controllers() { enter pkill -STOP -x 'kube-controller|kube-scheduler'; }

@@ -89,3 +89,5 @@ down() {
 }
 
 restart_api_server() { enter kill -KILL "$(cat "$STATE/api-server.pid")"; }
+
+pause_controllers() { enter kill -STOP "$(cat "$STATE/kube-controller-manager.pid")" "$(cat "$STATE/kube-scheduler.pid")"; }

@@ -3,7 +3,10 @@
 set -euo pipefail
 STATE=$2 PORT=$3 NODE_IP=$4
 
-start() { "$@" >"log/$1.log" 2>&1 & }
+start() {
+  "$@" >"log/$1.log" 2>&1 &
+  echo $! >"$1.pid"
+}
 
 # Only the API server is started again when it ends, so that tests can restart it.
 keep_running() {

@@ -94,6 +94,9 @@ def immutable(field: str, message: str) -> Rule:
     return Rule(f"has({new}) == has({old}) && (!has({new}) || {new} == {old})", f"{wire_name(field)} {message}")
 
 
+_UNTRACKED: set[str] = set()
+
+
 class Model(BaseModel):
     model_config = ConfigDict(
         alias_generator=wire_name,
@@ -103,6 +106,10 @@ class Model(BaseModel):
         defer_build=True,  # a command uses few of the models
         use_attribute_docstrings=True,
     )
+
+    def model_post_init(self, _context: Any) -> None:
+        # Nothing here asks which fields were given, and that set would be a third of each cached object.
+        object.__setattr__(self, "__pydantic_fields_set__", _UNTRACKED)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

@@ -1,13 +1,16 @@
 """The part of an object's metadata that Reeve reads."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from sys import intern
+from types import MappingProxyType
 
 from reeve.api.data import Object
 from reeve.api.kinds import Kind
 from reeve.api.names import GROUP, PARENT_UID, ROOT_UID, WORKFLOW_UID
+
+NO_MARKS: Mapping[str, str] = MappingProxyType({})
 
 
 def parse_time(text: str | None) -> datetime | None:
@@ -15,8 +18,9 @@ def parse_time(text: str | None) -> datetime | None:
 
 
 def _ours(entries: Mapping[str, str] | None) -> dict[str, str]:
+    """Interned, since a Workflow's Tasks, Jobs and pods repeat most of them."""
     prefix = f"{GROUP}/"
-    return {sys.intern(key): value for key, value in (entries or {}).items() if key.startswith(prefix)}
+    return {intern(key): intern(value) for key, value in (entries or {}).items() if key.startswith(prefix)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,19 +42,19 @@ class Meta:
         meta = body["metadata"]
         owners = [owner for owner in meta.get("ownerReferences") or () if owner.get("controller")]
         return cls(
-            name=meta["name"],
-            namespace=meta.get("namespace", ""),
-            uid=meta.get("uid", ""),
+            name=intern(meta["name"]),
+            namespace=intern(meta.get("namespace", "")),
+            uid=intern(meta.get("uid", "")),
             version=int(meta.get("resourceVersion", 0)),
             generation=meta.get("generation", 1),
             created_at=parse_time(meta.get("creationTimestamp")),
             deleting="deletionTimestamp" in meta,
-            owner_uid=owners[0]["uid"] if owners else None,
-            owner_name=owners[0].get("name", "") if owners else "",
+            owner_uid=intern(owners[0]["uid"]) if owners else None,
+            owner_name=intern(owners[0].get("name", "")) if owners else "",
             labels=_ours(meta.get("labels")),
             annotations=_ours(meta.get("annotations"))
             if body.get("kind") in (Kind.TASK.title, Kind.WORKFLOW.title)
-            else {},
+            else NO_MARKS,
         )
 
     @property

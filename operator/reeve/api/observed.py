@@ -77,6 +77,9 @@ class Pod:
         """Whether the worker's container runs or may yet."""
         return self.exit is None and not self.ended
 
+    def without_output(self) -> "Pod":
+        return replace(self, exit=replace(self.exit, message="")) if self.exit and self.exit.message else self
+
     def after(self, earlier: "Pod") -> "Pod":
         """Keeps what the last steps of a deletion overwrite: its time, and how the container fared."""
         disruptions = [found for found in (earlier.disruption, self.disruption) if found]

@@ -28,7 +28,18 @@ class Resource(Model):
         except ValidationError as error:
             problem = describe(error.errors()[0], written)
             spec = spec_model.model_construct(**{name: written.get(name) is True for name in cls.controls})
-        parts: Object = {"metadata": Meta.parse(body), "spec": spec, "problem": problem}
+        return cls._of(body, Meta.parse(body), spec, problem)
+
+    def updated(self, body: Object) -> Self:
+        """A later state of it. Most writes are to status, and a spec can take long to read."""
+        meta = Meta.parse(body)
+        if (meta.uid, meta.generation) != (self.metadata.uid, self.metadata.generation):
+            return self.parse(body)
+        return self._of(body, meta, cast(Any, self).spec, self.problem)
+
+    @classmethod
+    def _of(cls, body: Object, meta: Meta, spec: Spec, problem: str | None) -> Self:
+        parts: Object = {"metadata": meta, "spec": spec, "problem": problem}
         if status := cls.model_fields.get("status"):
             parts["status"] = cast(Any, status.annotation).model_validate(body.get("status") or {})
         return cast(Self, cls.model_construct(None, **parts))

@@ -24,10 +24,25 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 COMMANDS: tuple[Callable[..., None], ...] = (
-    *(running.run, looking.list_workflows, looking.status, looking.logs, looking.output),
-    *(running.cancel, running.suspend, running.resume, reviews, *map(deciding, DECISIONS)),
-    *(authoring.lint, authoring.simulate, authoring.graph, authoring.diff, authoring.schema),
-    *(manifests, enable, audit, operator),
+    running.run,
+    looking.list_workflows,
+    looking.status,
+    looking.logs,
+    looking.output,
+    running.cancel,
+    running.suspend,
+    running.resume,
+    reviews,
+    *map(deciding, DECISIONS),
+    authoring.lint,
+    authoring.simulate,
+    authoring.graph,
+    authoring.diff,
+    authoring.schema,
+    manifests,
+    enable,
+    audit,
+    operator,
 )
 for command in COMMANDS:
     app.command(command.__name__.removesuffix("_workflows"))(command)

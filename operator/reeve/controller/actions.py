@@ -18,7 +18,7 @@ from reeve.sandbox import identity
 from reeve.sandbox.job import job
 from reeve.sandbox.settings import SandboxSettings
 
-MALFORMED = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
+MALFORMED = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY)
 # The API server rewrites quantities, and the operator itself releases a suspended Job.
 MAY_DIFFER = ("resources", "suspend")
 
@@ -82,7 +82,7 @@ class Actions:
         except ApiError as error:
             if error.reason == "AlreadyExists":
                 stored = await self._adopt(kind, body)
-            elif error.code in MALFORMED or "request is too large" in error.message:
+            elif error.code in MALFORMED or error.is_too_large:
                 raise Refused(Refusal(error.message, permanent=True)) from None
             elif error.code == HTTPStatus.FORBIDDEN:
                 raise Refused(Refusal(error.message)) from None

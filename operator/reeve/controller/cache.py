@@ -16,6 +16,7 @@ from reeve.api.kinds import Kind
 from reeve.api.meta import Meta
 from reeve.api.observed import Job, Plain, Pod
 from reeve.api.report import TaskReport
+from reeve.api.resource import Resource
 from reeve.api.task import Task
 from reeve.api.task_status import Stage
 from reeve.api.template import WorkflowTemplate
@@ -138,20 +139,24 @@ class Cache:
     def find(self, kind: Kind, index: str, value: str) -> tuple[Any, ...]:
         return tuple(self._indexed.get((kind, index, value), {}).values())
 
+    def count(self, kind: Kind, index: str, value: str) -> int:
+        return len(self._indexed.get((kind, index, value), ()))
+
     def gone(self, kind: Kind, parent: str) -> tuple[Any, ...]:
         """The last known states of a parent's deleted children."""
         return tuple(self._last_states.get((kind, parent), {}).values())
 
     def put(self, kind: Kind, body: Object) -> None:
-        meta = Meta.parse(body)
-        if kind is Kind.ROLE and meta.name != GRANTS_ROLE:  # an attempt's, which no watch would ever remove
+        written = body["metadata"]
+        if kind is Kind.ROLE and written["name"] != GRANTS_ROLE:  # an attempt's, which no watch would ever remove
             return
-        slot = self._slots[kind].get(meta.name)
-        buried = meta.uid in self._graves
-        if not buried and slot and slot.entry.metadata.version >= meta.version:
+        slot = self._slots[kind].get(written["name"])
+        buried = written["uid"] in self._graves
+        if not buried and slot and slot.entry.metadata.version >= int(written["resourceVersion"]):
             return
-        if (entry := self._parse(kind, body)) is None:
+        if (entry := self._parse(kind, body, slot.entry if slot else None)) is None:
             return
+        meta = entry.metadata
         if buried:
             if kind is Kind.POD:
                 self._remember(kind, entry)
@@ -161,6 +166,12 @@ class Cache:
             slot = None
         old = slot.entry if slot else None
         entry = entry.after(old) if isinstance(entry, Pod) and isinstance(old, Pod) else entry
+        if (
+            isinstance(entry, Pod)
+            and (task := self.by_uid(Kind.TASK, parent_uid(kind, meta)))
+            and task.status.phase.ended
+        ):
+            entry = entry.without_output()
         self.changes += 1
         self._slots[kind][meta.name] = Slot(entry, slot.arrived if slot else self.changes)
         self._names[meta.uid] = meta.name
@@ -188,6 +199,13 @@ class Cache:
         if kind in (Kind.JOB, Kind.POD):
             self._remember(kind, old)
         self._reindex(kind, old, None)
+
+    def drop_outputs(self, task: Task) -> None:
+        """Of an ended Task's pods, since it has its own copy."""
+        for pod in self.find(Kind.POD, OF_PARENT, task.metadata.uid):
+            slim = self._slots[Kind.POD][pod.metadata.name].entry = pod.without_output()
+            for index in _indexes(Kind.POD, slim):
+                self._indexed[index][pod.metadata.name] = slim
 
     def sweep(self, kind: Kind, present: set[str], began: int, parent: str | None = None) -> None:
         """After a list that began at `began` changes: forgets what was here before it, and is not in it."""
@@ -217,9 +235,9 @@ class Cache:
         self._on_change(kind, old, new)
 
     @staticmethod
-    def _parse(kind: Kind, body: Object) -> Entry | None:
+    def _parse(kind: Kind, body: Object, earlier: Entry | None = None) -> Entry | None:
         try:
-            return PARSERS[kind](body)
+            return earlier.updated(body) if isinstance(earlier, Resource) else PARSERS[kind](body)
         except Exception as error:  # one bad object must not stop the watch that it shares with others
             meta = body["metadata"]
             log.error("cannot read %s %s/%s: %s", kind.title, meta["namespace"], meta["name"], type(error).__name__)

@@ -49,10 +49,12 @@ class Client:
         body = {**kind.header(), "metadata": metadata, "status": status}
         return await self._request("PUT", kind, kind.path(target.namespace, target.name, "status"), body)
 
-    async def patch(self, kind: Kind, target: Meta, body: Object) -> Object:
+    async def patch(self, kind: Kind, target: Meta, body: Object, *subresource: str) -> Object:
         # A UID cannot be changed, so naming it makes the patch fail on a namesake.
         body = body | {"metadata": body.get("metadata", {}) | {"uid": target.uid}}
-        return await self._request("PATCH", kind, kind.path(target.namespace, target.name), body, None, MERGE)
+        return await self._request(
+            "PATCH", kind, kind.path(target.namespace, target.name, *subresource), body, None, MERGE
+        )
 
     async def delete(self, kind: Kind, target: Meta) -> Object:
         # A Job's default policy would leave its pod running.

@@ -15,6 +15,11 @@ class ApiError(Exception):
         super().__init__(f"{code} {reason}: {message}" if code else f"{reason}: {message}")
         self.code, self.reason, self.message, self.retry_after = code, reason, message, retry_after
 
+    @property
+    def is_too_large(self) -> bool:
+        """The API server, its client of etcd and etcd itself each have a limit, and their own words for it."""
+        return self.code == 413 or "request is too large" in self.message or "message larger than max" in self.message
+
 
 class Cluster(Protocol):
     async def get(self, kind: Kind, namespace: str, name: str) -> Object: ...

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -11,6 +12,7 @@ from reeve.api import names
 from reeve.api.data import Object
 from reeve.api.grants import GRANTS_ROLE
 from reeve.api.kinds import Kind
+from reeve.api.status import Status
 from reeve.controller import metrics
 from reeve.controller.cache import OF_AN_ATTEMPT, PARSERS, REVIEWING
 from reeve.controller.changes import Change
@@ -19,8 +21,9 @@ from reeve.controller.connection import Connection
 from reeve.controller.events import Events
 from reeve.controller.namespace import Key, Namespace
 from reeve.controller.queue import WorkQueue
-from reeve.controller.reconciler import Reconciler
+from reeve.controller.reconciler import Question, Reconciler
 from reeve.controller.watch import SILENCE_SECONDS, Watch
+from reeve.engine.decision import Decision
 from reeve.expressions.evaluator import Evaluator
 from reeve.sandbox.settings import SandboxSettings
 
@@ -28,7 +31,7 @@ log = logging.getLogger(__name__)
 
 SELECTORS = {kind: {"labels": names.TASK_UID} for kind in OF_AN_ATTEMPT}
 SELECTORS[Kind.ROLE] = {"fields": f"metadata.name={GRANTS_ROLE}"}
-PASSES_AT_ONCE = 8
+PASSES_AT_ONCE = 16
 # By then a silent watch has been restarted, and has failed again.
 WATCH_STUCK_SECONDS = SILENCE_SECONDS + 90
 QUEUE_STUCK_SECONDS = 300
@@ -62,8 +65,9 @@ class Controller:
         client = Client(connection)
         self._connection, self._home, self._trace = connection, home, trace
         self._queue, self._events, self._group = WorkQueue(), Events(client), asyncio.TaskGroup()
-        self._reconciler = Reconciler(client, evaluator, settings, clock, self._tell, asyncio.to_thread)
+        self._reconciler = Reconciler(client, evaluator, settings, clock, self._tell, self._offload)
         self._namespaces = Watch(connection, Kind.NAMESPACE, None, self, labels=selector)
+        self._threads = ThreadPoolExecutor(PASSES_AT_ONCE)
         self._served: dict[str, Served] = {}
         self._unconfirmed: set[str] = set()
 
@@ -87,6 +91,9 @@ class Controller:
         silent = [watch.name for watch in watches if time.monotonic() - watch.heard_at > WATCH_STUCK_SECONDS]
         stuck = ["the work queue is stuck"] if self._queue.stuck_for() > QUEUE_STUCK_SECONDS else []
         return [*(f"the watch of {name} is stuck" for name in silent), *stuck]
+
+    async def _offload(self, question: Question) -> Decision[Status]:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, question)
 
     def _tell(self, change: Change) -> None:
         for notice in change.notices:

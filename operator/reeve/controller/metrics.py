@@ -38,6 +38,8 @@ ATTEMPT_SECONDS = _seconds("attempt_duration", "From an attempt's admission to i
 QUEUE_SECONDS = _seconds("queue_delay", "How long an object waited for its pass", QUICK)
 PASS_SECONDS = _seconds("pass_duration", "How long a pass took, its API calls included", QUICK, "kind")
 PASS_FAILURES = _counter("pass_failures", "Passes that will be tried again: Conflict, Api or Unexpected", "cause")
+for cause in ("Conflict", "Api", "Unexpected"):
+    PASS_FAILURES.labels(cause)
 API_CALLS = _counter("api_requests", "Calls to the API server; code 0 is no answer", "method", "resource", "code")
 API_BYTES = _counter("api_sent_bytes", "The size of those calls' bodies", "resource")
 API_SECONDS = _seconds("api_request_duration", "How long those calls took", QUICK, "method")

@@ -30,6 +30,8 @@ from reeve.engine.workflow.context import Memo
 RECONCILED = (Kind.WORKFLOW, Kind.TASK, Kind.WORKER, Kind.TEMPLATE, Kind.KEY)
 # However often a worker reports, its Task's status is written once in this many seconds.
 REPORT_DELAY = 1.0
+FEW_TASKS = 200
+SECONDS_A_TASK = 0.00005
 
 
 class Key(NamedTuple):
@@ -38,6 +40,11 @@ class Key(NamedTuple):
     name: str
     # Keys take turns by lane, so a large Workflow does not starve a small one.
     lane: str
+
+
+def _pause_for(tasks: int) -> float:
+    """A pass costs in proportion to the Workflow's Tasks. Gathering changes for as long keeps each one's cost level."""
+    return tasks * SECONDS_A_TASK if tasks > FEW_TASKS else 0
 
 
 class Namespace:
@@ -49,6 +56,7 @@ class Namespace:
         self._unlisted = set(PARSERS)
         # By UID. Losing any of these costs time, never correctness: a restart begins with a fresh list.
         self.refusals: dict[str, Refusal] = {}
+        self.overfull: dict[str, int] = {}
         self.memos: dict[str, Memo] = {}
         self.doubted: dict[str, tuple[Kind, ...]] = {}
 
@@ -67,7 +75,7 @@ class Namespace:
     def wake(self, kind: Kind, entry: Entry | None, delay: float = 0) -> None:
         if entry and self.is_listed:
             meta = entry.metadata
-            lane = meta.root_uid if meta.maker_uid else ""
+            lane = meta.root_uid if kind in (Kind.WORKFLOW, Kind.TASK) else ""
             self._enqueue(Key(self.name, kind, meta.name, lane), delay)
 
     def _listed(self, kind: Kind) -> None:
@@ -76,9 +84,20 @@ class Namespace:
             if self.is_listed:
                 self.meter.start()
                 for reconciled in RECONCILED:
-                    self._wake_all(reconciled, self.cache.all(reconciled))
+                    found = self.cache.all(reconciled)
+                    self._wake_all(reconciled, filter(self._has_work, found) if reconciled is Kind.TASK else found)
+
+    def _has_work(self, task: Task) -> bool:
+        """One that has ended may still have something to stop or remove."""
+        accounts, jobs, pods = (
+            self.cache.find(kind, OF_PARENT, task.metadata.uid) for kind in (Kind.ACCOUNT, Kind.JOB, Kind.POD)
+        )
+        is_done = task.status.phase.ended and task.status.observed_generation == task.metadata.generation
+        return not (is_done and not accounts and all(job.finished for job in jobs) and all(pod.ended for pod in pods))
 
     def _changed(self, kind: Kind, old: Any, new: Any) -> None:
+        if isinstance(new, Task) and new.status.phase.ended:
+            self.cache.drop_outputs(new)
         if not self.is_listed:
             return
         entry = new or old
@@ -108,7 +127,7 @@ class Namespace:
 
     def _forget(self, uid: str) -> None:
         self.meter.forget(uid)
-        for table in (self.refusals, self.memos, self.doubted):
+        for table in (self.refusals, self.overfull, self.memos, self.doubted):
             table.pop(uid, None)
 
     def _let_tasks_start(self, maker: str) -> None:
@@ -126,7 +145,8 @@ class Namespace:
 
     def _child_changed(self, kind: Kind, meta: Meta) -> None:
         if task := self.cache.by_uid(Kind.TASK, parent_uid(kind, meta)):
-            self.wake(Kind.TASK, task, REPORT_DELAY if kind is Kind.REPORT else 0)
+            if not task.status.phase.ended or self._has_work(task):
+                self.wake(Kind.TASK, task, REPORT_DELAY if kind is Kind.REPORT else 0)
         elif kind in (Kind.JOB, Kind.POD):  # of a Task that was deleted
             self.wake(Kind.WORKFLOW, self.cache.by_uid(Kind.WORKFLOW, meta.labels.get(names.WORKFLOW_UID)))
             self._wake_all(Kind.KEY, self.cache.find(Kind.KEY, OF_PARENT, meta.labels.get(names.TASK_UID, "")))
@@ -138,7 +158,8 @@ class Namespace:
         if new:
             self.meter.count(old, new)
         if maker := next(self.meter.makers(task), None):
-            self.wake(Kind.TASK if isinstance(maker, Task) else Kind.WORKFLOW, maker)
+            size = self.cache.count(Kind.TASK, OF_PARENT, maker.metadata.uid)
+            self.wake(Kind.TASK if isinstance(maker, Task) else Kind.WORKFLOW, maker, _pause_for(size))
         self._wake_all(Kind.KEY, self.cache.find(Kind.KEY, OF_PARENT, task.metadata.uid))
         self._let_tasks_start(task.metadata.uid)
         for worker in {claim.worker for one in (old, new) if one and (claim := claim_of(one))}:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import os
 import secrets
@@ -17,7 +18,7 @@ from reeve.controller.connection import Connection, connect, in_a_pod
 from reeve.controller.controller import Controller, Trace
 from reeve.controller.health import serve_health
 from reeve.controller.lease import Lease, LeaseLost
-from reeve.expressions.isolated import Isolated
+from reeve.expressions.isolated import SPARE_SECONDS, Isolated
 from reeve.sandbox.settings import SandboxSettings
 
 log = logging.getLogger(__name__)
@@ -80,9 +81,16 @@ class Process:
                 async with asyncio.TaskGroup() as group:
                     group.create_task(self._lease.keep())
                     group.create_task(self._controller.run())
+                    group.create_task(_trimming(evaluator))
             except* LeaseLost as lost:
                 reason = str(lost.exceptions[0])
         return reason
+
+
+async def _trimming(evaluator: Isolated) -> None:
+    while True:
+        await asyncio.sleep(SPARE_SECONDS)
+        evaluator.trim()
 
 
 @contextlib.contextmanager
@@ -101,6 +109,11 @@ def _tracing() -> Iterator[Trace | None]:
 
 def run(options: Options) -> int:
     sys.setrecursionlimit(RECURSION_LIMIT)
+    # A long decision holds the interpreter in its thread, and each turn of the event loop waits this long for it.
+    sys.setswitchinterval(0.001)
+    # A full collection walks the whole cache.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 100)
     logs.set_up(as_json=options.json_logs)
 
     async def main(trace: Trace | None) -> int:

@@ -4,9 +4,10 @@ import asyncio
 import logging
 import random
 import time
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
+from typing import Any
 
 from reeve.api.text import clip, printable
 from reeve.controller import metrics
@@ -15,6 +16,7 @@ from reeve.controller.namespace import Key
 
 log = logging.getLogger(__name__)
 
+PASSES_A_LANE = 4
 FIRST_BACKOFF_SECONDS = 0.05
 LONGEST_BACKOFF_SECONDS = 10.0
 # These say only that the cache was behind.
@@ -26,10 +28,47 @@ def backoff(failures: int, at_least: float = 0) -> float:
     return max(doubled, at_least) * random.uniform(1, 1.25)
 
 
+class Turns:
+    """Waiting keys. Namespaces take turns, and within one its lanes do, so nothing large starves anything small."""
+
+    def __init__(self) -> None:
+        self._waiting: OrderedDict[str, OrderedDict[str, dict[Key, float]]] = OrderedDict()
+        self._running: Counter[tuple[str, str]] = Counter()
+        self.depth = 0
+
+    def put(self, key: Key) -> None:
+        lane = self._waiting.setdefault(key.namespace, OrderedDict()).setdefault(key.lane, {})
+        if key not in lane:
+            lane[key] = time.monotonic()
+            self.depth += 1
+
+    def take(self) -> Key | None:
+        for namespace, lanes in self._waiting.items():
+            for name, lane in lanes.items():
+                if self._running[namespace, name] < PASSES_A_LANE:
+                    key = next(iter(lane))
+                    metrics.QUEUE_SECONDS.observe(time.monotonic() - lane.pop(key))
+                    self._running[namespace, name] += 1
+                    self.depth -= 1
+                    _to_the_back(lanes, name)
+                    _to_the_back(self._waiting, namespace)
+                    return key
+        return None
+
+    def finish(self, key: Key) -> None:
+        self._running -= Counter([(key.namespace, key.lane)])
+
+
+def _to_the_back(table: OrderedDict[str, Any], name: str) -> None:
+    if table[name]:
+        table.move_to_end(name)
+    else:
+        del table[name]
+
+
 class WorkQueue:
     def __init__(self) -> None:
-        self._lanes: OrderedDict[tuple[str, str], dict[Key, float]] = OrderedDict()
-        self._available = asyncio.Semaphore(0)
+        self._turns, self._stirred = Turns(), asyncio.Event()
         self._running: dict[Key, float] = {}
         self._again: set[Key] = set()
         self._timers: dict[Key, asyncio.TimerHandle] = {}
@@ -48,26 +87,23 @@ class WorkQueue:
         elif key in self._running:
             self._again.add(key)
         else:
-            if not self._lanes:
+            if not self._turns.depth:
                 self._moved_at = time.monotonic()
-            lane = self._lanes.setdefault((key.namespace, key.lane), {})
-            if key not in lane:
-                lane[key] = time.monotonic()
-                self._available.release()
+            self._turns.put(key)
+            self._stirred.set()
 
     def depth(self) -> int:
-        return sum(map(len, self._lanes.values()))
+        return self._turns.depth
 
     def stuck_for(self) -> float:
         """Seconds that the oldest pass has run, or that keys have waited with none being taken."""
-        waiting = [self._moved_at] if self._lanes else []
+        waiting = [self._moved_at] if self._turns.depth else []
         return time.monotonic() - min([*self._running.values(), *waiting], default=time.monotonic())
 
     async def work(self, handle: Callable[[Key], Awaitable[float | None]]) -> None:
         """`handle` returns the seconds after which it wants the key again."""
         while True:
-            await self._available.acquire()
-            key = self._take()
+            key = await self._take()
             try:
                 delay = await handle(key)
             except Exception as error:
@@ -75,6 +111,8 @@ class WorkQueue:
                 continue
             finally:
                 metrics.PASS_SECONDS.labels(key.kind.title).observe(time.monotonic() - self._running.pop(key))
+                self._turns.finish(key)
+                self._stirred.set()
             self._failures.pop(key, None)
             if key in self._again:
                 self._again.remove(key)
@@ -82,12 +120,10 @@ class WorkQueue:
             elif delay is not None:
                 self.add(key, max(delay, 0.001))
 
-    def _take(self) -> Key:
-        name, lane = self._lanes.popitem(last=False)
-        key = next(iter(lane))
-        metrics.QUEUE_SECONDS.observe(time.monotonic() - lane.pop(key))
-        if lane:
-            self._lanes[name] = lane
+    async def _take(self) -> Key:
+        while (key := self._turns.take()) is None:
+            self._stirred.clear()
+            await self._stirred.wait()
         self._cancel_timer(key)
         self._running[key] = self._moved_at = time.monotonic()
         return key

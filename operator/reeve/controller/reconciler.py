@@ -53,8 +53,7 @@ class Reconciler:
         # Until the pass is through, any write may have landed without the cache knowing.
         space.doubted[meta.uid] = ()
         if key.kind is not Kind.KEY and decision.status != subject.status:
-            stored = await self.cluster.replace_status(key.kind, meta, decision.status.to_json())
-            space.cache.put(key.kind, stored)
+            await self._store(space, key.kind, meta, decision.status)
             self.tell(Change(key.kind, subject, decision.status, decision.notices))
         space.doubted[meta.uid] = CHILDREN.get(key.kind, ())
         await Actions(self.cluster, self.settings, space).carry_out(key.kind, subject, decision)
@@ -63,12 +62,20 @@ class Reconciler:
             space.memos.pop(meta.uid, None)
         return earliest([decision.wake_at, space.admitter.look_again_at(subject) if key.kind is Kind.TASK else None])
 
+    async def _store(self, space: Namespace, kind: Kind, meta: Meta, status: Status) -> None:
+        try:
+            space.cache.put(kind, await self.cluster.replace_status(kind, meta, status.to_json()))
+        except ApiError as error:
+            if error.is_too_large:
+                space.overfull[meta.uid] = meta.generation
+            raise
+
     async def _decide(self, space: Namespace, key: Key) -> tuple[Any, Decision[Status] | None]:
         confirmed: frozenset[Kind] = frozenset()
         warning = None
         while (subject := space.cache.get(key.kind, key.name)) and not subject.metadata.deleting:
             try:
-                return subject, await self.offload(self._question(space, key.kind, subject, confirmed, warning))
+                return subject, await self.offload(self._question(space, key, subject, confirmed, warning))
             except Unconfirmed as doubt:
                 if doubt.kind is Kind.EVENT:
                     warning = await self._latest_warning(space.name, doubt.about)
@@ -78,19 +85,19 @@ class Reconciler:
         return None, None
 
     def _question(
-        self, space: Namespace, kind: Kind, subject: Any, confirmed: frozenset[Kind], warning: str | None
+        self, space: Namespace, key: Key, subject: Any, confirmed: frozenset[Kind], warning: str | None
     ) -> Question:
-        now = self.clock()
+        kind, now, evaluator = key.kind, self.clock(), self.evaluator.share(key.lane)
         if kind is Kind.WORKFLOW:
             memo = space.memos.setdefault(subject.metadata.uid, Memo())
-            return partial(workflow.decide, snapshots.of_workflow(space, subject, confirmed), now, self.evaluator, memo)
+            return partial(workflow.decide, snapshots.of_workflow(space, subject, confirmed), now, evaluator, memo)
         if kind is Kind.TASK:
-            return partial(task.decide, snapshots.of_task(space, subject, confirmed, warning), now, self.evaluator)
+            return partial(task.decide, snapshots.of_task(space, subject, confirmed, warning), now, evaluator)
         if kind is Kind.TEMPLATE:
-            return partial(template.decide, snapshots.of_template(space, subject), now, self.evaluator)
+            return partial(template.decide, snapshots.of_template(space, subject), now, evaluator)
         if kind is Kind.KEY:
             return partial(key_record.decide, snapshots.of_record(space, subject), now)
-        return partial(worker.decide, subject, space.grants, now, self.evaluator)
+        return partial(worker.decide, subject, space.grants, now, evaluator)
 
     async def _resolve_doubt(self, space: Namespace, kind: Kind, meta: Meta) -> None:
         children = space.doubted[meta.uid]

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Generic, TypeVar
 
 from reeve.api.data import Object
+from reeve.api.fault import Fault
 from reeve.api.grants import GRANTS_ROLE
 from reeve.api.key_record import KeySpec
 from reeve.api.kinds import Kind
@@ -22,6 +23,11 @@ class Unconfirmed(Exception):
 
     def __init__(self, kind: Kind, about: str | None = None) -> None:
         self.kind, self.about = kind, about
+
+
+def overfull() -> Fault:
+    advice = "make its spec, input or output smaller, or keep the data in a volume and pass its address"
+    return Fault(Reason.TOO_LARGE, f"with its status it would be over Kubernetes' limit of 1.5 MiB an object; {advice}")
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,8 @@ class Snapshot:
     refusal: Refusal | None = None
     # False while its maker has yet to record it. Until then it starts nothing, since deleting it would leave no trace.
     is_on_record: bool = True
+    # The API server has refused its next status as too large.
+    is_overfull: bool = False
     # What all the Tasks below it have spent, deleted ones included.
     spent_below: Usage = NOTHING
 

@@ -1,7 +1,6 @@
 """Sets of item indexes as short text, like 0-7,9: a Workflow's status does not grow with its items."""
 
 from collections.abc import Iterable
-from itertools import groupby
 
 
 def parse(text: str) -> set[int]:
@@ -12,6 +11,15 @@ def parse(text: str) -> set[int]:
     return indexes
 
 
+def holds(text: str, index: int) -> bool:
+    bounds = (part.partition("-") for part in text.split(",") if part)
+    return any(int(first) <= index <= int(last or first) for first, _, last in bounds)
+
+
 def text(indexes: Iterable[int]) -> str:
-    runs = (list(run) for _, run in groupby(enumerate(sorted(indexes)), key=lambda pair: pair[1] - pair[0]))
-    return ",".join(f"{run[0][1]}-{run[-1][1]}" if len(run) > 1 else str(run[0][1]) for run in runs)
+    members = set(indexes)
+    firsts = sorted(index for index in members if index - 1 not in members)
+    lasts = sorted(index for index in members if index + 1 not in members)
+    return ",".join(
+        f"{first}-{last}" if last > first else str(first) for first, last in zip(firsts, lasts, strict=True)
+    )

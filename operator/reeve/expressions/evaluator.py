@@ -16,6 +16,10 @@ class Evaluator(ABC):
     def perform(self, operation: str, *arguments: Any) -> Any:
         """Runs one of operations.OPERATIONS."""
 
+    def share(self, lane: str) -> "Evaluator":
+        """For one pass over an object of that lane."""
+        return self
+
     def check_expression(self, source: str, names: tuple[str, ...]) -> None:
         self.perform("check_expression", source, names)
 

@@ -6,9 +6,11 @@ import shlex
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
-from queue import LifoQueue
+import threading
+import time
+from collections.abc import Iterator, Sequence
 from typing import Any
+from weakref import WeakValueDictionary
 
 from reeve.api import limits
 from reeve.api.fault import Fault
@@ -17,6 +19,8 @@ from reeve.expressions.evaluator import Evaluator
 
 COMMAND = (sys.executable, "-P", "-m", "reeve.expressions.helper")
 TOO_SLOW = f"took more than {limits.EXPRESSION_SECONDS} s; move this work into a step"
+TOO_MANY = f"the expressions that are due at once took more than {limits.PASS_SECONDS} s together; move work into steps"
+SPARE_SECONDS = 10
 TOO_BIG = (
     f"needed more than {limits.size_text(limits.EXPRESSION_MEMORY)} of memory, or recursed without end; "
     "move this work into a step"
@@ -33,8 +37,20 @@ class Helper:
     def __init__(self, command: Sequence[str]) -> None:
         self._command = command
         self._process: subprocess.Popen[bytes] | None = None
+        self._busy, self._used_at = threading.Lock(), 0.0
 
     def ask(self, question: bytes) -> Any:
+        with self._busy:
+            self._used_at = time.monotonic()
+            return self._ask(question)
+
+    def close_if_unused(self, seconds: float) -> None:
+        if self._busy.acquire(blocking=False):
+            if time.monotonic() - self._used_at > seconds:
+                self.close()
+            self._busy.release()
+
+    def _ask(self, question: bytes) -> Any:
         if self._process is None:
             # Its last words could quote users' data, which does not belong in the operator's log.
             self._process = subprocess.Popen(
@@ -66,24 +82,54 @@ class Helper:
             self._process = None
 
 
+class Turnstile:
+    """First come, first served. With a plain semaphore, a thread that comes straight back passes those that wait."""
+
+    def __init__(self, room: int) -> None:
+        self._room, self._line = room, list[object]()
+        self._moved = threading.Condition()
+
+    @contextlib.contextmanager
+    def passing(self) -> Iterator[None]:
+        me = object()
+        with self._moved:
+            self._line.append(me)
+            self._moved.wait_for(lambda: me in self._line[: self._room])
+        try:
+            yield
+        finally:
+            with self._moved:
+                self._line.remove(me)
+                self._moved.notify_all()
+
+
 class Isolated(Evaluator):
     """Safe to call from several threads. A second helper starts only while the first is busy."""
 
     def __init__(self, helpers: int = 2, command: Sequence[str] = COMMAND) -> None:
         self._helpers = [Helper(command) for _ in range(helpers)]
-        self._idle: LifoQueue[Helper] = LifoQueue()
-        for helper in self._helpers:
-            self._idle.put(helper)
+        self._idle, self._turnstile = list(self._helpers), Turnstile(helpers)
+        self._lanes: WeakValueDictionary[str, Turnstile] = WeakValueDictionary()
 
     def perform(self, operation: str, *arguments: Any) -> Any:
-        helper = self._idle.get()
-        try:
-            answer = self._ask(helper, pickle.dumps((operation, arguments)))
-        finally:
-            self._idle.put(helper)
-        if isinstance(answer, Fault):
-            raise answer
-        return answer
+        return self.share("").perform(operation, *arguments)
+
+    def share(self, lane: str) -> Evaluator:
+        return Share(self, self._lanes.setdefault(lane, Turnstile(1)))
+
+    def ask(self, operation: str, arguments: tuple[Any, ...]) -> tuple[Any, float]:
+        """The answer or a Fault, and the seconds that a helper was busy with it."""
+        with self._turnstile.passing():
+            helper, began = self._idle.pop(), time.monotonic()
+            try:
+                return self._ask(helper, pickle.dumps((operation, arguments))), time.monotonic() - began
+            finally:
+                self._idle.append(helper)
+
+    def trim(self) -> None:
+        """Ends the helpers that have not been needed for a while, but for the one that is asked first."""
+        for helper in self._idle[:-1]:
+            helper.close_if_unused(SPARE_SECONDS)
 
     @staticmethod
     def _ask(helper: Helper, question: bytes) -> Any:
@@ -99,3 +145,20 @@ class Isolated(Evaluator):
     def close(self) -> None:
         for helper in self._helpers:
             helper.close()
+
+
+class Share(Evaluator):
+    """For one pass. Its lane holds one helper at most, so a runaway workflow leaves the other to its neighbours."""
+
+    def __init__(self, isolated: Isolated, lane: Turnstile) -> None:
+        self._isolated, self._lane, self._seconds = isolated, lane, 0.0
+
+    def perform(self, operation: str, *arguments: Any) -> Any:
+        if self._seconds > limits.PASS_SECONDS:
+            raise Fault(Reason.EXPRESSION_ERROR, TOO_MANY)
+        with self._lane.passing():
+            answer, seconds = self._isolated.ask(operation, arguments)
+        self._seconds += seconds
+        if isinstance(answer, Fault):
+            raise answer
+        return answer

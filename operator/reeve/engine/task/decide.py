@@ -14,7 +14,7 @@ from reeve.api.fields import earliest
 from reeve.api.status import Phase, Reason
 from reeve.api.task_status import Stage, TaskStatus
 from reeve.engine.conditions import stamped
-from reeve.engine.decision import AFTER_A_REFUSAL, Decision
+from reeve.engine.decision import AFTER_A_REFUSAL, Decision, overfull
 from reeve.engine.task import (
     admission,
     approval,
@@ -92,6 +92,10 @@ def _run_stage(context: Context, status: TaskStatus) -> Progression:
         write = idempotency.publication(context, status)
         if write or status.stage is not Stage.VALIDATE or context.spec.validation:
             return Progression(status if write else recovery.cancelled(status), key_write=write)
+    if context.seen.is_overfull and status.stage not in SEE_TO_CANCEL_THEMSELVES:
+        return Progression(
+            recovery.ended(status.but(candidate=None, revision=None), Reason.TOO_LARGE, overfull().message)
+        )
     try:
         return STAGES[status.stage](context, status)
     except Fault as fault:

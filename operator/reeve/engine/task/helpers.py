@@ -44,7 +44,7 @@ def tracked(context: Context, status: TaskStatus) -> TaskStatus:
 
 def is_on_record(helper: Task, status: TaskStatus) -> bool:
     known, number = status.helpers or Helpers(), helper.metadata.number(names.ITEM)
-    return number <= known.notified if is_notifier(helper) else number in ranges.parse(known.created)
+    return number <= known.notified if is_notifier(helper) else ranges.holds(known.created, number)
 
 
 def find(context: Context, role: Role, number: int) -> Task | None:
@@ -54,7 +54,7 @@ def find(context: Context, role: Role, number: int) -> Task | None:
 
 def was_deleted(context: Context, status: TaskStatus, number: int) -> bool:
     """For one that `find` did not find."""
-    if status.helpers and number in ranges.parse(status.helpers.created):
+    if status.helpers and ranges.holds(status.helpers.created, number):
         context.seen.confirm(Kind.TASK)
         return True
     return False

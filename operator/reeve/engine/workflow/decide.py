@@ -12,7 +12,7 @@ from reeve.api.text import clip
 from reeve.api.workflow_status import Ending, WorkflowStatus
 from reeve.engine import controls, pods
 from reeve.engine.conditions import stamped
-from reeve.engine.decision import AFTER_A_REFUSAL, Decision, Removal
+from reeve.engine.decision import AFTER_A_REFUSAL, Decision, Removal, overfull
 from reeve.engine.workflow import (
     children,
     compensation,
@@ -38,7 +38,7 @@ def decide(
     before = seen.workflow.status
     if not seen.is_on_record:
         return Decision(before)
-    seen = replace(seen, workflow=templates.with_template(seen.workflow, seen.template))
+    seen = replace(seen, workflow=templates.with_template(seen.workflow, None if seen.is_overfull else seen.template))
     context = Context(seen, now, evaluator, memo or Memo())
     status = seen.workflow.status.but(usage=seen.spent_below.at_least(before.usage))
     try:
@@ -72,6 +72,8 @@ def _leaves_effects(context: Context, status: WorkflowStatus) -> bool:
 def _live(context: Context, status: WorkflowStatus) -> Decision[WorkflowStatus]:
     if status.closed_at:
         return Decision(status)
+    if context.seen.is_overfull:
+        raise overfull()
     if templates.is_lacking(context.seen.workflow):
         return _wait_for_template(context, status)
     ending = status.ending

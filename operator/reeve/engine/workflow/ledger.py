@@ -114,7 +114,7 @@ def is_on_record(task: Task, status: WorkflowStatus) -> bool:
     work = record and (record.compensation if children.is_compensation(task) else record)
     index = children.item_of(task)
     # A step that an edit has broken or is replacing keeps no record to wait for.
-    return not work or work.phase.ended or index >= work.ledger.size or index in ranges.parse(work.ledger.created)
+    return not work or work.phase.ended or index >= work.ledger.size or ranges.holds(work.ledger.created, index)
 
 
 def _note(tally: Tally, index: int, task: Task) -> None:

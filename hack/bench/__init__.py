@@ -1,0 +1,1 @@
+"""The benchmark: python -m hack.bench. docs/performance.md has the method."""

@@ -1,0 +1,89 @@
+"""Measure Reeve on the local cluster, and print each figure beside its target."""
+
+import argparse
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
+
+from hack.bench import rows
+from hack.bench.probe import command
+from hack.bench.rows import Figures
+from reeve.cli.cluster import Caller
+from reeve.controller.connection import connect
+
+Measurement = Callable[[Caller], Awaitable[Figures]]
+
+CLUSTER = str(Path(__file__).parent.parent / "cluster.sh")
+REAL: tuple[Measurement, ...] = (rows.idle, rows.chains, rows.wide, rows.neighbour)
+PLAYED: tuple[Measurement, ...] = (rows.crowded, rows.waiting, rows.thousand, rows.ten_thousand)
+# Title, figure, what it is divided by, unit, and the most that the figure or the ratio may be.
+TABLE: tuple[tuple[str, str, str | None, str, float], ...] = (
+    ("Chain of 20 busybox steps", "chain", "chain floor", "s", 1.15),
+    ("Fan-out of 60", "fan-out", "fan-out floor", "s", 1.3),
+    ("Chain of 20 python steps", "python", "chain floor", "s", 1.5),
+    ("API writes a step", "writes", None, "", 10),
+    ("API writes when idle, but the Lease", "idle writes", None, "", 0),
+    ("Container end to next Job", "handover", None, "ms", 100),
+    ("The same beside a fan-out of 1,000 (played)", "crowded handover", None, "ms", 100),
+    ("Chain of 100 routes", "routes", None, "s", 1),
+    ("CPU an item, 10,000 to 1,000 (played)", "10,000 cpu", "1,000 cpu", "ms", 1.5),
+    ("Bytes sent an item, 10,000 to 1,000 (played)", "10,000 bytes", "1,000 bytes", "B", 1.5),
+    ("Peak memory while running those 10,000 (played)", "full memory", None, "MiB", 300),
+    ("Peak memory after a restart with them (played)", "restart memory", None, "MiB", 300),
+    ("Lease to a new workflow's first Job (played)", "first job", None, "s", 15),
+    ("1,000 Workflows waiting for approval", "waiting", None, "% of a core", 2),
+    ("Idle memory, helpers included", "idle memory", None, "MiB", 150),
+    ("A neighbour's delay beside runaway expressions", "delay", None, "s", 2),
+)
+
+
+def _short(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def table(figures: Figures) -> Iterator[str]:
+    yield "\n| Work | Measured | Target | Met |\n| --- | --- | --- | --- |"
+    for title, name, base, unit, most in TABLE:
+        with suppress(KeyError):
+            value, shown = figures[name], f"{_short(figures[name])} {unit}".strip()
+            if base:
+                value = figures[name] / figures[base]
+                shown = f"{value:.2f} ({shown} to {_short(figures[base])} {unit})"
+            yield f"| {title} | {shown} | {most:g} | {'yes' if value <= most else 'NO'} |"
+
+
+async def main(rounds: int, only: list[str]) -> None:
+    found: dict[str, list[float]] = defaultdict(list)
+
+    async def measure(measurements: list[Measurement]) -> None:
+        for measurement in measurements:
+            # It takes a quarter of an hour, and is itself 10,000 samples.
+            for _ in range(1 if measurement is rows.ten_thousand else rounds):
+                figures = await measurement(caller)
+                print(", ".join(f"{name} {value:,.2f}" for name, value in figures.items()), flush=True)
+                for name, value in figures.items():
+                    found[name].append(value)
+
+    real, played = ([one for one in group if not only or one.__name__ in only] for group in (REAL, PLAYED))
+    async with connect() as connection:
+        caller = Caller(connection, timeout=120)
+        try:
+            await measure(real)
+            if played:
+                await command(CLUSTER, "pause-controllers")
+                await measure(played)
+        finally:
+            print("\n".join(table({name: median(values) for name, values in found.items()})))
+            if played:
+                print("\nRemoving the local cluster, which is full of played pods; `make up` starts another.")
+                await command(CLUSTER, "down")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", nargs="+", default=[], choices=[one.__name__ for one in (*REAL, *PLAYED)])
+    asyncio.run(main(**vars(parser.parse_args())))

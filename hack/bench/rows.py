@@ -1,0 +1,139 @@
+"""One round of each measurement. Each gives its figures by name."""
+
+import asyncio
+import time
+from contextlib import aclosing
+from statistics import median
+
+from hack.bench import nodes, probe
+from hack.bench.floor import floor
+from hack.bench.space import BUSYBOX, PYTHON, SETTLE_SECONDS, Space, beside, chain, fan_out, fresh, routes
+from reeve.api import names
+from reeve.api.data import Object
+from reeve.api.kinds import Kind
+from reeve.cli.cluster import Caller
+
+Figures = dict[str, float]
+
+QUIET_SECONDS = 20
+# What the Job controller manages with its default of 20 requests a second.
+JOBS_A_SECOND = 4
+RUNAWAY = "<% lists.range(9999).map(a, lists.range(9999)).size() > 0 %>"
+
+
+async def chains(caller: Caller) -> Figures:
+    async with fresh(caller) as space:
+        least = await floor(space, 20, 1)
+    async with fresh(caller) as space:
+        before = await probe.read(caller)
+        seconds, handovers = await space.run_chain(20, BUSYBOX)
+        await asyncio.sleep(SETTLE_SECONDS)
+        writes = (await probe.read(caller)).writes - before.writes
+    async with fresh(caller) as space:
+        python = await space.run(chain(20, PYTHON))
+    figures = {"chain floor": least, "chain": seconds, "python": python}
+    return figures | {"writes": writes / 20, "handover": median(handovers) * 1000}
+
+
+async def wide(caller: Caller) -> Figures:
+    async with fresh(caller) as space:
+        least = await floor(space, 60, 60)
+    async with fresh(caller) as space:
+        return {"fan-out floor": least, "fan-out": await space.run(fan_out(60, 60))}
+
+
+async def idle(caller: Caller) -> Figures:
+    """A new leader that has run one workflow, and so has a helper."""
+    await probe.restart(caller)
+    async with fresh(caller) as space:
+        seconds = await space.run(routes(100))
+        await asyncio.sleep(SETTLE_SECONDS)
+        before = await probe.read(caller)
+        await asyncio.sleep(QUIET_SECONDS)
+        after = await probe.read(caller)
+    return {"routes": seconds, "idle writes": after.writes - before.writes, "idle memory": after.resident_mib}
+
+
+def _hostile() -> list[Object]:
+    def rule(condition: str) -> Object:
+        return {"route": {"rules": [{"label": "a", "when": condition}], "default": "b"}, "optional": True}
+
+    doubling = "cel.bind(s, s + s + s + s, " * 15 + "size(s) > 0" + ")" * 15
+    levels = {f"l{n}": {"anyOf": [{"$ref": f"#/$defs/l{n + 1}"}] * 4} for n in range(30)} | {"l30": {"type": "null"}}
+    failing = {"name": "last", "route": {"rules": [{"label": "a", "when": "<% 1 / 0 == 1 %>"}], "default": "b"}}
+    return [
+        {"steps": [*({"name": f"s{n}"} | rule(RUNAWAY) for n in range(8)), failing]},
+        {"steps": [*({"name": f"s{n}"} | rule(f"<% cel.bind(s, 'abc', {doubling}) %>") for n in range(3)), failing]},
+        {"steps": [failing], "inputSchema": {"$defs": levels, "$ref": "#/$defs/l0"}},
+    ]
+
+
+async def neighbour(caller: Caller) -> Figures:
+    """A chain of 5 routes, again and again, while each hostile workflow runs."""
+    async with fresh(caller) as space:
+        alone, worst, count = await space.run(routes(5), "alone"), 0.0, 0
+        for number, spec in enumerate(_hostile()):
+            hostile = asyncio.create_task(space.run(spec, f"hostile-{number}", "Failed"))
+            while not hostile.done():
+                worst = max(worst, await space.run(routes(5), f"beside-{(count := count + 1)}"))
+                await asyncio.wait([hostile], timeout=0.2)
+            hostile.result()
+    return {"delay": max(worst - alone, 0)}
+
+
+async def crowded(caller: Caller) -> Figures:
+    async with fresh(caller, can_delete=False) as space, beside(nodes.play(space, JOBS_A_SECOND)):
+        await space.create(Kind.WORKFLOW, "wide", spec=fan_out(1000))
+        await asyncio.sleep(5)
+        _, handovers = await space.run_chain(20, BUSYBOX)
+    return {"crowded handover": median(handovers) * 1000}
+
+
+async def waiting(caller: Caller) -> Figures:
+    asking = {"steps": [{"name": "ask", "approval": {"groups": ["reviewers"]}}]}
+    async with fresh(caller, can_delete=False) as space:
+        for number in range(1000):
+            await space.create(Kind.WORKFLOW, f"waits-{number}", spec=asking)
+        left = {f"waits-{number}" for number in range(1000)}
+        async with aclosing(space.changes(Kind.WORKFLOW)) as workflows:
+            async for found in workflows:
+                left -= {found["metadata"]["name"]} if found["status"].get("phase") == "Waiting" else set()
+                if not left:
+                    break
+        await asyncio.sleep(3 * SETTLE_SECONDS)
+        before = await probe.read(caller)
+        await asyncio.sleep(QUIET_SECONDS)
+        after = await probe.read(caller)
+    return {"waiting": 100 * (after.cpu_seconds - before.cpu_seconds) / (after.at - before.at)}
+
+
+async def _each_item(space: Space, width: int, name: str) -> Figures:
+    before = await probe.read(space.caller)
+    async with beside(nodes.play(space)):
+        seconds = await space.run(fan_out(width))
+        await asyncio.sleep(1)
+    after = await probe.read(space.caller)
+    cpu, sent = after.cpu_seconds - before.cpu_seconds, after.sent_bytes - before.sent_bytes
+    return {f"{name} cpu": cpu / width * 1000, f"{name} bytes": sent / width, f"{name} seconds": seconds}
+
+
+async def thousand(caller: Caller) -> Figures:
+    async with fresh(caller, can_delete=False) as space:
+        return await _each_item(space, 1000, "1,000")
+
+
+async def ten_thousand(caller: Caller, restarts: int = 3) -> Figures:
+    await probe.restart(caller)
+    async with fresh(caller, can_delete=False) as space:
+        figures = await _each_item(space, 10_000, "10,000") | {"full memory": (await probe.read(caller)).peak_mib}
+        waits, peaks = [], []
+        for number in range(restarts):
+            taken_at, name = await probe.restart(caller), f"new-{number}"
+            await space.create(Kind.WORKFLOW, name, spec=chain(1, BUSYBOX))
+            async with aclosing(space.changes(Kind.JOB, labelSelector=f"{names.WORKFLOW}={name}")) as jobs:
+                await anext(jobs)
+            waits.append(time.monotonic() - taken_at)
+            await space.run(routes(1), f"with-a-helper-{number}")
+            await asyncio.sleep(5 * SETTLE_SECONDS)
+            peaks.append((await probe.read(caller)).peak_mib)
+    return figures | {"first job": median(waits), "restart memory": median(peaks)}

@@ -1,0 +1,120 @@
+"""A fresh, enabled namespace, and the workflows that are timed in it."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Coroutine
+from contextlib import aclosing, asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from reeve.api import names
+from reeve.api.data import Object
+from reeve.api.kinds import KINDS, Kind
+from reeve.api.meta import Meta
+from reeve.cli.cluster import Caller
+from reeve.controller.cluster import ApiError
+from reeve.install import enable
+
+BUSYBOX = {"image": "busybox:stable", "command": ["true"]}
+PYTHON = {"python": "def run(input, task): return 1"}
+# For the controllers and the kubelet to finish with the last run's pods.
+SETTLE_SECONDS = 3
+
+
+def chain(length: int, run: Object) -> Object:
+    return {"steps": [{"name": f"s{n}", "run": run, "needs": [f"s{n - 1}"] if n else []} for n in range(length)]}
+
+
+def fan_out(width: int, at_once: int = 50) -> Object:
+    step = {"name": "each", "run": BUSYBOX, "forEach": "<% input.items %>", "input": {"item": "<% item %>"}}
+    return {"input": {"items": list(range(width))}, "parallelism": at_once, "steps": [step]}
+
+
+def routes(length: int) -> Object:
+    def step(n: int) -> Object:
+        condition = f"<% steps.s{n - 1}.output.label == 'go' %>" if n else "<% size(input) == 0 %>"
+        return {"name": f"s{n}", "route": {"rules": [{"label": "go", "when": condition}], "default": "stop"}}
+
+    return {"steps": [*map(step, range(length))]}
+
+
+def has_ended(pod: Object) -> bool:
+    return "terminated" in (pod["status"].get("containerStatuses") or [{}])[0].get("state", {})
+
+
+@dataclass(frozen=True)
+class Space:
+    caller: Caller
+    name: str
+
+    async def create(self, kind: Kind, name: str, **body: object) -> Object:
+        return await self.caller.create(
+            kind, {**kind.header(), "metadata": {"name": name, "namespace": self.name}, **body}
+        )
+
+    async def changes(self, kind: Kind, **selectors: str) -> AsyncGenerator[Object, None]:
+        while True:
+            async for _, body in self.caller.changes(kind, self.name, **selectors):
+                yield body
+
+    async def run(self, spec: Object, name: str = "bench", phase: str = "Succeeded") -> float:
+        """The seconds from the request that creates it until a watch shows its end."""
+        began = time.monotonic()
+        await self.create(Kind.WORKFLOW, name, spec=spec)
+        async with aclosing(self.changes(Kind.WORKFLOW, fieldSelector=f"metadata.name={name}")) as workflows:
+            async for found in workflows:
+                if "finishedAt" in found["status"]:
+                    break
+        if found["status"]["phase"] != phase:
+            raise SystemExit(f"{name} ended as {found['status']['phase']}: {found['status'].get('message')}")
+        return time.monotonic() - began
+
+    async def run_chain(self, length: int, run: Object) -> tuple[float, list[float]]:
+        """Also gives the seconds from each container's end to the next Job, as watches show them."""
+        ends: dict[str, float] = {}
+        starts: dict[str, float] = {}
+
+        async def note(kind: Kind, times: dict[str, float]) -> None:
+            async for body in self.changes(kind, labelSelector=f"{names.WORKFLOW}=chain"):
+                if kind is Kind.JOB or has_ended(body):
+                    times.setdefault(body["metadata"]["labels"][names.STEP], time.monotonic())
+
+        async with beside(note(Kind.POD, ends), note(Kind.JOB, starts)):
+            seconds = await self.run(chain(length, run), "chain")
+        return seconds, [starts[f"s{n}"] - ends[f"s{n - 1}"] for n in range(1, length)]
+
+
+@asynccontextmanager
+async def beside(*work: Coroutine[Any, Any, object]) -> AsyncIterator[None]:
+    async with asyncio.TaskGroup() as group:
+        tasks = [group.create_task(one) for one in work]
+        yield
+        for task in tasks:
+            task.cancel()
+
+
+@asynccontextmanager
+async def fresh(caller: Caller, *, can_delete: bool = True) -> AsyncIterator[Space]:
+    """With the controllers paused nothing would empty it, so it is only disabled."""
+    space = Space(caller, f"bench-{secrets.token_hex(4)}")
+    namespace, *others = yaml.safe_load_all(enable.manifests(space.name))
+    namespace["metadata"]["namespace"] = ""
+    made = Meta.parse(await caller.create(Kind.NAMESPACE, namespace))
+    try:
+        for body in others:
+            await caller.create(KINDS[body["kind"]], body)
+        # It starts no pod, and shows that the operator has taken up the namespace.
+        await space.run(routes(1), "warm-up")
+        await asyncio.sleep(SETTLE_SECONDS)
+        yield space
+    finally:
+        if can_delete:
+            await caller.delete(Kind.NAMESPACE, made)
+            with suppress(ApiError):
+                while await caller.get(Kind.NAMESPACE, "", space.name):  # noqa: ASYNC110
+                    await asyncio.sleep(0.5)
+        else:
+            await caller.patch(Kind.NAMESPACE, made, {"metadata": {"labels": {names.ENABLED: None}}})
