@@ -3,7 +3,7 @@ BIN := .venv/bin
 VENV := .venv/.installed
 IN_CLUSTER := eval "$$(hack/cluster.sh env)" &&
 
-.PHONY: help demo demo-llm test unit lint format cluster-test bench chaos simulate up down env generate lock
+.PHONY: help demo demo-llm test unit lint format cluster-test bench chaos simulate fuzz up down env generate lock
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-13s %s\n", $$1, $$2}' Makefile
@@ -46,6 +46,11 @@ chaos: up ## Run 30 workflows while the operator, the API server and pods are ki
 
 simulate: $(VENV) ## Run the fault simulation on 10,000 seeds (no cluster)
 	@$(BIN)/python -m tests.support.simulation 0 10000
+
+fuzz: $(VENV) ## Fuzz each of Reeve's own parsers for 3 minutes (no cluster)
+	@$(BIN)/pip install --quiet --disable-pip-version-check atheris==3.0.0
+	@for parser in delimiters durations results manifests; do \
+	  $(BIN)/python -m tests.support.fuzz $$parser -max_total_time=180 -max_len=300 -verbosity=0 || exit; done
 
 up: $(VENV) ## Start the local cluster, build the images, deploy the operator, enable namespace default
 	@hack/cluster.sh up

@@ -286,34 +286,17 @@ spec:
                 x-kubernetes-validations:
                 - message: set image, python, llm or http
                   rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                - message: command does not apply with python; remove one
-                  rule: '!(has(dyn(self).command) && has(dyn(self).python))'
-                - message: args does not apply with python; remove one
-                  rule: '!(has(dyn(self).args) && has(dyn(self).python))'
-                - message: script does not apply with python; remove one
-                  rule: '!(has(dyn(self).script) && has(dyn(self).python))'
-                - message: command does not apply with llm; remove one
-                  rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
-                - message: args does not apply with llm; remove one
-                  rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
-                - message: script does not apply with llm; remove one
-                  rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
-                - message: command does not apply with http; remove one
-                  rule: '!(has(dyn(self).command) && has(dyn(self).http))'
-                - message: args does not apply with http; remove one
-                  rule: '!(has(dyn(self).args) && has(dyn(self).http))'
-                - message: script does not apply with http; remove one
-                  rule: '!(has(dyn(self).script) && has(dyn(self).http))'
-                - message: python does not apply with llm; remove one
-                  rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
-                - message: python does not apply with http; remove one
-                  rule: '!(has(dyn(self).python) && has(dyn(self).http))'
-                - message: llm does not apply with http; remove one
-                  rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
-                - message: outputFormat does not apply with llm; remove one
-                  rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
-                - message: outputFormat does not apply with http; remove one
-                  rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                - message: set only one of python, llm and http
+                  rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ? 1 : 0) <=
+                    1'
+                - message: command does not apply with python, llm or http; remove one
+                  rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                - message: args does not apply with python, llm or http; remove one
+                  rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                - message: script does not apply with python, llm or http; remove one
+                  rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                - message: outputFormat does not apply with llm or http; remove one
+                  rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
               timeout:
                 description: For one attempt, from its container's start. Default 1h.
                 maxLength: 42
@@ -712,10 +695,8 @@ spec:
               rule: '!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
             - message: idempotencyTTL applies only with idempotencyKey
               rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
-            - message: approval does not apply with supervise; remove one
-              rule: '!(has(dyn(self).approval) && has(dyn(self).supervise))'
-            - message: approval does not apply with template; remove one
-              rule: '!(has(dyn(self).approval) && has(dyn(self).template))'
+            - message: approval does not apply with supervise or template; remove one
+              rule: '!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template)))'
             - message: 'worker cannot be changed: only suspend and cancel can; create a new Task'
               rule: has(dyn(self).worker) == has(dyn(oldSelf).worker) && (!has(dyn(self).worker) || dyn(self).worker == dyn(oldSelf).worker)
             - message: 'run cannot be changed: only suspend and cancel can; create a new Task'
@@ -1186,6 +1167,9 @@ spec:
               workflow:
                 description: For a template step, its child Workflow.
                 type: string
+              undoable:
+                description: True if that child ended with steps that compensating this one would have to undo.
+                type: boolean
               helpers:
                 description: 'The Tasks that it has made: validators, notifiers, planners and calls.'
                 properties:

@@ -278,34 +278,17 @@ spec:
                 x-kubernetes-validations:
                 - message: set image, python, llm or http
                   rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                - message: command does not apply with python; remove one
-                  rule: '!(has(dyn(self).command) && has(dyn(self).python))'
-                - message: args does not apply with python; remove one
-                  rule: '!(has(dyn(self).args) && has(dyn(self).python))'
-                - message: script does not apply with python; remove one
-                  rule: '!(has(dyn(self).script) && has(dyn(self).python))'
-                - message: command does not apply with llm; remove one
-                  rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
-                - message: args does not apply with llm; remove one
-                  rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
-                - message: script does not apply with llm; remove one
-                  rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
-                - message: command does not apply with http; remove one
-                  rule: '!(has(dyn(self).command) && has(dyn(self).http))'
-                - message: args does not apply with http; remove one
-                  rule: '!(has(dyn(self).args) && has(dyn(self).http))'
-                - message: script does not apply with http; remove one
-                  rule: '!(has(dyn(self).script) && has(dyn(self).http))'
-                - message: python does not apply with llm; remove one
-                  rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
-                - message: python does not apply with http; remove one
-                  rule: '!(has(dyn(self).python) && has(dyn(self).http))'
-                - message: llm does not apply with http; remove one
-                  rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
-                - message: outputFormat does not apply with llm; remove one
-                  rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
-                - message: outputFormat does not apply with http; remove one
-                  rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                - message: set only one of python, llm and http
+                  rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ? 1 : 0) <=
+                    1'
+                - message: command does not apply with python, llm or http; remove one
+                  rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                - message: args does not apply with python, llm or http; remove one
+                  rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                - message: script does not apply with python, llm or http; remove one
+                  rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                - message: outputFormat does not apply with llm or http; remove one
+                  rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
               inputSchema:
                 description: JSON Schema for its input. A Task whose input fails it starts no pod.
                 type: object

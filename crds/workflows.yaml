@@ -285,34 +285,17 @@ spec:
                       x-kubernetes-validations:
                       - message: set image, python, llm or http
                         rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                      - message: command does not apply with python; remove one
-                        rule: '!(has(dyn(self).command) && has(dyn(self).python))'
-                      - message: args does not apply with python; remove one
-                        rule: '!(has(dyn(self).args) && has(dyn(self).python))'
-                      - message: script does not apply with python; remove one
-                        rule: '!(has(dyn(self).script) && has(dyn(self).python))'
-                      - message: command does not apply with llm; remove one
-                        rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
-                      - message: args does not apply with llm; remove one
-                        rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
-                      - message: script does not apply with llm; remove one
-                        rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
-                      - message: command does not apply with http; remove one
-                        rule: '!(has(dyn(self).command) && has(dyn(self).http))'
-                      - message: args does not apply with http; remove one
-                        rule: '!(has(dyn(self).args) && has(dyn(self).http))'
-                      - message: script does not apply with http; remove one
-                        rule: '!(has(dyn(self).script) && has(dyn(self).http))'
-                      - message: python does not apply with llm; remove one
-                        rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
-                      - message: python does not apply with http; remove one
-                        rule: '!(has(dyn(self).python) && has(dyn(self).http))'
-                      - message: llm does not apply with http; remove one
-                        rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
-                      - message: outputFormat does not apply with llm; remove one
-                        rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
-                      - message: outputFormat does not apply with http; remove one
-                        rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                      - message: set only one of python, llm and http
+                        rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ? 1 :
+                          0) <= 1'
+                      - message: command does not apply with python, llm or http; remove one
+                        rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                      - message: args does not apply with python, llm or http; remove one
+                        rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                      - message: script does not apply with python, llm or http; remove one
+                        rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                      - message: outputFormat does not apply with llm or http; remove one
+                        rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
                     timeout:
                       description: For one attempt, from its container's start. Default 1h.
                       maxLength: 42
@@ -955,34 +938,17 @@ spec:
                           x-kubernetes-validations:
                           - message: set image, python, llm or http
                             rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                          - message: command does not apply with python; remove one
-                            rule: '!(has(dyn(self).command) && has(dyn(self).python))'
-                          - message: args does not apply with python; remove one
-                            rule: '!(has(dyn(self).args) && has(dyn(self).python))'
-                          - message: script does not apply with python; remove one
-                            rule: '!(has(dyn(self).script) && has(dyn(self).python))'
-                          - message: command does not apply with llm; remove one
-                            rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
-                          - message: args does not apply with llm; remove one
-                            rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
-                          - message: script does not apply with llm; remove one
-                            rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
-                          - message: command does not apply with http; remove one
-                            rule: '!(has(dyn(self).command) && has(dyn(self).http))'
-                          - message: args does not apply with http; remove one
-                            rule: '!(has(dyn(self).args) && has(dyn(self).http))'
-                          - message: script does not apply with http; remove one
-                            rule: '!(has(dyn(self).script) && has(dyn(self).http))'
-                          - message: python does not apply with llm; remove one
-                            rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
-                          - message: python does not apply with http; remove one
-                            rule: '!(has(dyn(self).python) && has(dyn(self).http))'
-                          - message: llm does not apply with http; remove one
-                            rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
-                          - message: outputFormat does not apply with llm; remove one
-                            rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
-                          - message: outputFormat does not apply with http; remove one
-                            rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                          - message: set only one of python, llm and http
+                            rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ?
+                              1 : 0) <= 1'
+                          - message: command does not apply with python, llm or http; remove one
+                            rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                          - message: args does not apply with python, llm or http; remove one
+                            rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                          - message: script does not apply with python, llm or http; remove one
+                            rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                          - message: outputFormat does not apply with llm or http; remove one
+                            rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
                         timeout:
                           description: For one attempt, from its container's start. Default 1h.
                           maxLength: 42
@@ -1104,6 +1070,7 @@ spec:
                   required:
                   - name
                   type: object
+                  x-kubernetes-map-type: atomic
                   x-kubernetes-validations:
                   - message: set exactly one of worker, run, route, aggregate, supervise and template, or approval alone
                     rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route) ? 1 : 0)
@@ -1128,14 +1095,10 @@ spec:
                     rule: '!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
                   - message: idempotencyTTL applies only with idempotencyKey
                     rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
-                  - message: approval does not apply with supervise; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).supervise))'
-                  - message: approval does not apply with template; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).template))'
-                  - message: approval does not apply with route; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).route))'
-                  - message: approval does not apply with aggregate; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).aggregate))'
+                  - message: approval does not apply with supervise or template; remove one
+                    rule: '!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template)))'
+                  - message: approval does not apply with route or aggregate; remove one
+                    rule: '!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))'
                   - message: forEach applies only with worker, run, supervise or template
                     rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
                       || has(dyn(self).template)'
@@ -1402,34 +1365,17 @@ spec:
                       x-kubernetes-validations:
                       - message: set image, python, llm or http
                         rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                      - message: command does not apply with python; remove one
-                        rule: '!(has(dyn(self).command) && has(dyn(self).python))'
-                      - message: args does not apply with python; remove one
-                        rule: '!(has(dyn(self).args) && has(dyn(self).python))'
-                      - message: script does not apply with python; remove one
-                        rule: '!(has(dyn(self).script) && has(dyn(self).python))'
-                      - message: command does not apply with llm; remove one
-                        rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
-                      - message: args does not apply with llm; remove one
-                        rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
-                      - message: script does not apply with llm; remove one
-                        rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
-                      - message: command does not apply with http; remove one
-                        rule: '!(has(dyn(self).command) && has(dyn(self).http))'
-                      - message: args does not apply with http; remove one
-                        rule: '!(has(dyn(self).args) && has(dyn(self).http))'
-                      - message: script does not apply with http; remove one
-                        rule: '!(has(dyn(self).script) && has(dyn(self).http))'
-                      - message: python does not apply with llm; remove one
-                        rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
-                      - message: python does not apply with http; remove one
-                        rule: '!(has(dyn(self).python) && has(dyn(self).http))'
-                      - message: llm does not apply with http; remove one
-                        rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
-                      - message: outputFormat does not apply with llm; remove one
-                        rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
-                      - message: outputFormat does not apply with http; remove one
-                        rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                      - message: set only one of python, llm and http
+                        rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ? 1 :
+                          0) <= 1'
+                      - message: command does not apply with python, llm or http; remove one
+                        rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                      - message: args does not apply with python, llm or http; remove one
+                        rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                      - message: script does not apply with python, llm or http; remove one
+                        rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                      - message: outputFormat does not apply with llm or http; remove one
+                        rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
                     timeout:
                       description: For one attempt, from its container's start. Default 1h.
                       maxLength: 42
@@ -2072,34 +2018,17 @@ spec:
                           x-kubernetes-validations:
                           - message: set image, python, llm or http
                             rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                          - message: command does not apply with python; remove one
-                            rule: '!(has(dyn(self).command) && has(dyn(self).python))'
-                          - message: args does not apply with python; remove one
-                            rule: '!(has(dyn(self).args) && has(dyn(self).python))'
-                          - message: script does not apply with python; remove one
-                            rule: '!(has(dyn(self).script) && has(dyn(self).python))'
-                          - message: command does not apply with llm; remove one
-                            rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
-                          - message: args does not apply with llm; remove one
-                            rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
-                          - message: script does not apply with llm; remove one
-                            rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
-                          - message: command does not apply with http; remove one
-                            rule: '!(has(dyn(self).command) && has(dyn(self).http))'
-                          - message: args does not apply with http; remove one
-                            rule: '!(has(dyn(self).args) && has(dyn(self).http))'
-                          - message: script does not apply with http; remove one
-                            rule: '!(has(dyn(self).script) && has(dyn(self).http))'
-                          - message: python does not apply with llm; remove one
-                            rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
-                          - message: python does not apply with http; remove one
-                            rule: '!(has(dyn(self).python) && has(dyn(self).http))'
-                          - message: llm does not apply with http; remove one
-                            rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
-                          - message: outputFormat does not apply with llm; remove one
-                            rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
-                          - message: outputFormat does not apply with http; remove one
-                            rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                          - message: set only one of python, llm and http
+                            rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ?
+                              1 : 0) <= 1'
+                          - message: command does not apply with python, llm or http; remove one
+                            rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                          - message: args does not apply with python, llm or http; remove one
+                            rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                          - message: script does not apply with python, llm or http; remove one
+                            rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                          - message: outputFormat does not apply with llm or http; remove one
+                            rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
                         timeout:
                           description: For one attempt, from its container's start. Default 1h.
                           maxLength: 42
@@ -2221,6 +2150,7 @@ spec:
                   required:
                   - name
                   type: object
+                  x-kubernetes-map-type: atomic
                   x-kubernetes-validations:
                   - message: set exactly one of worker, run, route, aggregate, supervise and template, or approval alone
                     rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route) ? 1 : 0)
@@ -2245,14 +2175,10 @@ spec:
                     rule: '!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
                   - message: idempotencyTTL applies only with idempotencyKey
                     rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
-                  - message: approval does not apply with supervise; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).supervise))'
-                  - message: approval does not apply with template; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).template))'
-                  - message: approval does not apply with route; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).route))'
-                  - message: approval does not apply with aggregate; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).aggregate))'
+                  - message: approval does not apply with supervise or template; remove one
+                    rule: '!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template)))'
+                  - message: approval does not apply with route or aggregate; remove one
+                    rule: '!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))'
                   - message: forEach applies only with worker, run, supervise or template
                     rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
                       || has(dyn(self).template)'
@@ -2347,13 +2273,13 @@ spec:
             - message: set exactly one of steps and template
               rule: '(has(dyn(self).steps) ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1'
             - message: inputSchema does not apply with template; remove one
-              rule: '!(has(dyn(self).inputSchema) && has(dyn(self).template))'
+              rule: '!(has(dyn(self).inputSchema) && (has(dyn(self).template)))'
             - message: output does not apply with template; remove one
-              rule: '!(has(dyn(self).output) && has(dyn(self).template))'
+              rule: '!(has(dyn(self).output) && (has(dyn(self).template)))'
             - message: outputSchema does not apply with template; remove one
-              rule: '!(has(dyn(self).outputSchema) && has(dyn(self).template))'
+              rule: '!(has(dyn(self).outputSchema) && (has(dyn(self).template)))'
             - message: finally does not apply with template; remove one
-              rule: '!(has(dyn(self).finally) && has(dyn(self).template))'
+              rule: '!(has(dyn(self).finally) && (has(dyn(self).template)))'
           status:
             description: How far it is. Each step's detail is in its Tasks.
             properties:

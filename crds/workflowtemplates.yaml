@@ -281,34 +281,17 @@ spec:
                       x-kubernetes-validations:
                       - message: set image, python, llm or http
                         rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                      - message: command does not apply with python; remove one
-                        rule: '!(has(dyn(self).command) && has(dyn(self).python))'
-                      - message: args does not apply with python; remove one
-                        rule: '!(has(dyn(self).args) && has(dyn(self).python))'
-                      - message: script does not apply with python; remove one
-                        rule: '!(has(dyn(self).script) && has(dyn(self).python))'
-                      - message: command does not apply with llm; remove one
-                        rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
-                      - message: args does not apply with llm; remove one
-                        rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
-                      - message: script does not apply with llm; remove one
-                        rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
-                      - message: command does not apply with http; remove one
-                        rule: '!(has(dyn(self).command) && has(dyn(self).http))'
-                      - message: args does not apply with http; remove one
-                        rule: '!(has(dyn(self).args) && has(dyn(self).http))'
-                      - message: script does not apply with http; remove one
-                        rule: '!(has(dyn(self).script) && has(dyn(self).http))'
-                      - message: python does not apply with llm; remove one
-                        rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
-                      - message: python does not apply with http; remove one
-                        rule: '!(has(dyn(self).python) && has(dyn(self).http))'
-                      - message: llm does not apply with http; remove one
-                        rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
-                      - message: outputFormat does not apply with llm; remove one
-                        rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
-                      - message: outputFormat does not apply with http; remove one
-                        rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                      - message: set only one of python, llm and http
+                        rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ? 1 :
+                          0) <= 1'
+                      - message: command does not apply with python, llm or http; remove one
+                        rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                      - message: args does not apply with python, llm or http; remove one
+                        rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                      - message: script does not apply with python, llm or http; remove one
+                        rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                      - message: outputFormat does not apply with llm or http; remove one
+                        rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
                     timeout:
                       description: For one attempt, from its container's start. Default 1h.
                       maxLength: 42
@@ -951,34 +934,17 @@ spec:
                           x-kubernetes-validations:
                           - message: set image, python, llm or http
                             rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                          - message: command does not apply with python; remove one
-                            rule: '!(has(dyn(self).command) && has(dyn(self).python))'
-                          - message: args does not apply with python; remove one
-                            rule: '!(has(dyn(self).args) && has(dyn(self).python))'
-                          - message: script does not apply with python; remove one
-                            rule: '!(has(dyn(self).script) && has(dyn(self).python))'
-                          - message: command does not apply with llm; remove one
-                            rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
-                          - message: args does not apply with llm; remove one
-                            rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
-                          - message: script does not apply with llm; remove one
-                            rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
-                          - message: command does not apply with http; remove one
-                            rule: '!(has(dyn(self).command) && has(dyn(self).http))'
-                          - message: args does not apply with http; remove one
-                            rule: '!(has(dyn(self).args) && has(dyn(self).http))'
-                          - message: script does not apply with http; remove one
-                            rule: '!(has(dyn(self).script) && has(dyn(self).http))'
-                          - message: python does not apply with llm; remove one
-                            rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
-                          - message: python does not apply with http; remove one
-                            rule: '!(has(dyn(self).python) && has(dyn(self).http))'
-                          - message: llm does not apply with http; remove one
-                            rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
-                          - message: outputFormat does not apply with llm; remove one
-                            rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
-                          - message: outputFormat does not apply with http; remove one
-                            rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                          - message: set only one of python, llm and http
+                            rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ?
+                              1 : 0) <= 1'
+                          - message: command does not apply with python, llm or http; remove one
+                            rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                          - message: args does not apply with python, llm or http; remove one
+                            rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                          - message: script does not apply with python, llm or http; remove one
+                            rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                          - message: outputFormat does not apply with llm or http; remove one
+                            rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
                         timeout:
                           description: For one attempt, from its container's start. Default 1h.
                           maxLength: 42
@@ -1100,6 +1066,7 @@ spec:
                   required:
                   - name
                   type: object
+                  x-kubernetes-map-type: atomic
                   x-kubernetes-validations:
                   - message: set exactly one of worker, run, route, aggregate, supervise and template, or approval alone
                     rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route) ? 1 : 0)
@@ -1124,14 +1091,10 @@ spec:
                     rule: '!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
                   - message: idempotencyTTL applies only with idempotencyKey
                     rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
-                  - message: approval does not apply with supervise; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).supervise))'
-                  - message: approval does not apply with template; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).template))'
-                  - message: approval does not apply with route; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).route))'
-                  - message: approval does not apply with aggregate; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).aggregate))'
+                  - message: approval does not apply with supervise or template; remove one
+                    rule: '!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template)))'
+                  - message: approval does not apply with route or aggregate; remove one
+                    rule: '!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))'
                   - message: forEach applies only with worker, run, supervise or template
                     rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
                       || has(dyn(self).template)'
@@ -1398,34 +1361,17 @@ spec:
                       x-kubernetes-validations:
                       - message: set image, python, llm or http
                         rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                      - message: command does not apply with python; remove one
-                        rule: '!(has(dyn(self).command) && has(dyn(self).python))'
-                      - message: args does not apply with python; remove one
-                        rule: '!(has(dyn(self).args) && has(dyn(self).python))'
-                      - message: script does not apply with python; remove one
-                        rule: '!(has(dyn(self).script) && has(dyn(self).python))'
-                      - message: command does not apply with llm; remove one
-                        rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
-                      - message: args does not apply with llm; remove one
-                        rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
-                      - message: script does not apply with llm; remove one
-                        rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
-                      - message: command does not apply with http; remove one
-                        rule: '!(has(dyn(self).command) && has(dyn(self).http))'
-                      - message: args does not apply with http; remove one
-                        rule: '!(has(dyn(self).args) && has(dyn(self).http))'
-                      - message: script does not apply with http; remove one
-                        rule: '!(has(dyn(self).script) && has(dyn(self).http))'
-                      - message: python does not apply with llm; remove one
-                        rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
-                      - message: python does not apply with http; remove one
-                        rule: '!(has(dyn(self).python) && has(dyn(self).http))'
-                      - message: llm does not apply with http; remove one
-                        rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
-                      - message: outputFormat does not apply with llm; remove one
-                        rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
-                      - message: outputFormat does not apply with http; remove one
-                        rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                      - message: set only one of python, llm and http
+                        rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ? 1 :
+                          0) <= 1'
+                      - message: command does not apply with python, llm or http; remove one
+                        rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                      - message: args does not apply with python, llm or http; remove one
+                        rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                      - message: script does not apply with python, llm or http; remove one
+                        rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                      - message: outputFormat does not apply with llm or http; remove one
+                        rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
                     timeout:
                       description: For one attempt, from its container's start. Default 1h.
                       maxLength: 42
@@ -2068,34 +2014,17 @@ spec:
                           x-kubernetes-validations:
                           - message: set image, python, llm or http
                             rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                          - message: command does not apply with python; remove one
-                            rule: '!(has(dyn(self).command) && has(dyn(self).python))'
-                          - message: args does not apply with python; remove one
-                            rule: '!(has(dyn(self).args) && has(dyn(self).python))'
-                          - message: script does not apply with python; remove one
-                            rule: '!(has(dyn(self).script) && has(dyn(self).python))'
-                          - message: command does not apply with llm; remove one
-                            rule: '!(has(dyn(self).command) && has(dyn(self).llm))'
-                          - message: args does not apply with llm; remove one
-                            rule: '!(has(dyn(self).args) && has(dyn(self).llm))'
-                          - message: script does not apply with llm; remove one
-                            rule: '!(has(dyn(self).script) && has(dyn(self).llm))'
-                          - message: command does not apply with http; remove one
-                            rule: '!(has(dyn(self).command) && has(dyn(self).http))'
-                          - message: args does not apply with http; remove one
-                            rule: '!(has(dyn(self).args) && has(dyn(self).http))'
-                          - message: script does not apply with http; remove one
-                            rule: '!(has(dyn(self).script) && has(dyn(self).http))'
-                          - message: python does not apply with llm; remove one
-                            rule: '!(has(dyn(self).python) && has(dyn(self).llm))'
-                          - message: python does not apply with http; remove one
-                            rule: '!(has(dyn(self).python) && has(dyn(self).http))'
-                          - message: llm does not apply with http; remove one
-                            rule: '!(has(dyn(self).llm) && has(dyn(self).http))'
-                          - message: outputFormat does not apply with llm; remove one
-                            rule: '!(has(dyn(self).outputFormat) && has(dyn(self).llm))'
-                          - message: outputFormat does not apply with http; remove one
-                            rule: '!(has(dyn(self).outputFormat) && has(dyn(self).http))'
+                          - message: set only one of python, llm and http
+                            rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ?
+                              1 : 0) <= 1'
+                          - message: command does not apply with python, llm or http; remove one
+                            rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                          - message: args does not apply with python, llm or http; remove one
+                            rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                          - message: script does not apply with python, llm or http; remove one
+                            rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
+                          - message: outputFormat does not apply with llm or http; remove one
+                            rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
                         timeout:
                           description: For one attempt, from its container's start. Default 1h.
                           maxLength: 42
@@ -2217,6 +2146,7 @@ spec:
                   required:
                   - name
                   type: object
+                  x-kubernetes-map-type: atomic
                   x-kubernetes-validations:
                   - message: set exactly one of worker, run, route, aggregate, supervise and template, or approval alone
                     rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route) ? 1 : 0)
@@ -2241,14 +2171,10 @@ spec:
                     rule: '!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
                   - message: idempotencyTTL applies only with idempotencyKey
                     rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
-                  - message: approval does not apply with supervise; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).supervise))'
-                  - message: approval does not apply with template; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).template))'
-                  - message: approval does not apply with route; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).route))'
-                  - message: approval does not apply with aggregate; remove one
-                    rule: '!(has(dyn(self).approval) && has(dyn(self).aggregate))'
+                  - message: approval does not apply with supervise or template; remove one
+                    rule: '!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template)))'
+                  - message: approval does not apply with route or aggregate; remove one
+                    rule: '!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))'
                   - message: forEach applies only with worker, run, supervise or template
                     rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
                       || has(dyn(self).template)'
@@ -2446,6 +2372,11 @@ spec:
                       type: string
                     workflow:
                       description: The Workflow for that time; absent if the time was skipped.
+                      type: string
+                    skipAt:
+                      description: Under Forbid, when the time that is due will be skipped, unless the last run has ended
+                        by then.
+                      format: date-time
                       type: string
                     pending:
                       description: True until that Workflow has been seen to exist. It does not start before.

@@ -60,8 +60,8 @@ async def main(rounds: int, only: list[str]) -> None:
 
     async def measure(measurements: list[Measurement]) -> None:
         for measurement in measurements:
-            # It takes a quarter of an hour, and is itself 10,000 samples.
-            for _ in range(1 if measurement is rows.ten_thousand else rounds):
+            # These are slow to set up, and take their medians themselves.
+            for _ in range(1 if measurement in (rows.waiting, rows.ten_thousand) else rounds):
                 figures = await measurement(caller)
                 print(", ".join(f"{name} {value:,.2f}" for name, value in figures.items()), flush=True)
                 for name, value in figures.items():

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import aclosing
+from itertools import pairwise
 from statistics import median
 
 from hack.bench import nodes, probe
@@ -15,7 +16,7 @@ from reeve.cli.cluster import Caller
 
 Figures = dict[str, float]
 
-QUIET_SECONDS = 20
+QUIET_SECONDS = 15
 # What the Job controller manages with its default of 20 requests a second.
 JOBS_A_SECOND = 4
 RUNAWAY = "<% lists.range(9999).map(a, lists.range(9999)).size() > 0 %>"
@@ -101,10 +102,11 @@ async def waiting(caller: Caller) -> Figures:
                 if not left:
                     break
         await asyncio.sleep(3 * SETTLE_SECONDS)
-        before = await probe.read(caller)
-        await asyncio.sleep(QUIET_SECONDS)
-        after = await probe.read(caller)
-    return {"waiting": 100 * (after.cpu_seconds - before.cpu_seconds) / (after.at - before.at)}
+        readings = [await probe.read(caller)]
+        for _ in range(3):
+            await asyncio.sleep(QUIET_SECONDS)
+            readings.append(await probe.read(caller))
+    return {"waiting": median(100 * (b.cpu_seconds - a.cpu_seconds) / (b.at - a.at) for a, b in pairwise(readings))}
 
 
 async def _each_item(space: Space, width: int, name: str) -> Figures:
@@ -122,18 +124,18 @@ async def thousand(caller: Caller) -> Figures:
         return await _each_item(space, 1000, "1,000")
 
 
-async def ten_thousand(caller: Caller, restarts: int = 3) -> Figures:
+async def ten_thousand(caller: Caller, width: int = 10_000) -> Figures:
     await probe.restart(caller)
     async with fresh(caller, can_delete=False) as space:
-        figures = await _each_item(space, 10_000, "10,000") | {"full memory": (await probe.read(caller)).peak_mib}
+        figures = await _each_item(space, width, "10,000") | {"full memory": (await probe.read(caller)).peak_mib}
         waits, peaks = [], []
-        for number in range(restarts):
+        for number in range(3):
             taken_at, name = await probe.restart(caller), f"new-{number}"
             await space.create(Kind.WORKFLOW, name, spec=chain(1, BUSYBOX))
             async with aclosing(space.changes(Kind.JOB, labelSelector=f"{names.WORKFLOW}={name}")) as jobs:
                 await anext(jobs)
             waits.append(time.monotonic() - taken_at)
             await space.run(routes(1), f"with-a-helper-{number}")
-            await asyncio.sleep(5 * SETTLE_SECONDS)
+            await asyncio.sleep(3 * SETTLE_SECONDS)
             peaks.append((await probe.read(caller)).peak_mib)
     return figures | {"first job": median(waits), "restart memory": median(peaks)}

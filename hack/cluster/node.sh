@@ -61,7 +61,8 @@ node() {
   sysctl -qw net.ipv4.ip_forward=1
 
   # etcd before 3.4.31 cannot report progress on request; without the interval, quiet watches time out.
-  start etcd --data-dir etcd --listen-client-urls http://127.0.0.1:2379 \
+  # Its data is in memory, since this cluster is thrown away and a slow disk would be all that is measured.
+  start etcd --data-dir /var/lib/etcd --listen-client-urls http://127.0.0.1:2379 \
     --advertise-client-urls http://127.0.0.1:2379 --experimental-watch-progress-notify-interval 500ms
   start containerd --config containerd.toml
   # SizeBasedListCostEstimate needs etcd 3.4.31. The tests inject a sidecar with a MutatingAdmissionPolicy.

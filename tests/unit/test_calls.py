@@ -17,7 +17,7 @@ import pytest
 
 from reeve.api.kinds import Kind
 from reeve_worker.calls import llm, schemas
-from reeve_worker.calls.transport import Response
+from reeve_worker.calls.transport import Response, Transport
 from reeve_worker.errors import AttemptFailed
 from reeve_worker.testing import run_worker
 from tests.support.manifests import ROOT, step, task, worker, workflow
@@ -411,3 +411,18 @@ def test_the_plain_python_worker_loads_none_of_this():
     probe = "import sys, reeve_worker.runner; print([m for m in sys.modules if 'calls' in m or 'urllib' in m])"
     environment = os.environ | {"PYTHONPATH": str(ROOT / "worker-images/python")}
     assert subprocess.check_output([sys.executable, "-S", "-c", probe], env=environment, text=True) == "[]\n"
+
+
+@pytest.mark.parametrize("echo", ["a/b+c123=", r"a\/b+c123\u003D", "a/b%2bc123%3D", "a&#x2F;b&#43;c123="])
+def test_a_secret_is_hidden_however_it_is_escaped(monkeypatch, echo):
+    monkeypatch.setenv("TOKEN", "a/b+c123=")
+    transport = Transport("http://127.0.0.1", 1, 1)
+    transport.secret("TOKEN")
+    assert transport.excerpt(f"no: {echo}.") == "no: [redacted]."
+
+
+@pytest.mark.parametrize("joint", ["allOf", "oneOf"])
+def test_a_schema_in_pieces_still_admits_its_answers(joint):
+    pieces = [{"properties": {"a": {"const": 1}}}, {"properties": {"b": {"const": 2 if joint == "allOf" else 3}}}]
+    schema = {"properties": {"a": {}, "b": {}}, joint: pieces}
+    assert jsonschema_rs.is_valid(schemas.closed(schemas.wrapped(schema)), {"value": {"a": 1, "b": 2}})

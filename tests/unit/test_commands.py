@@ -95,10 +95,13 @@ def test_a_simulation_has_items_time_outs_fallbacks_compensation_children_and_ex
 @pytest.mark.parametrize(
     ("scenario", "says"),
     [
-        ({"results": {"clasify": {}}}, 'nothing for "classify"; add `classify: {output: …}` under results'),
+        ({"results": {"clasify": {}}}, 'no step or Worker "clasify"; did you mean "classify"?'),
+        ({}, 'nothing for "classify"; add `classify: {output: …}` under results'),
+        ({"expect": {}}, "set phase, reason, output or steps"),
+        ({"results": {"classify": {"takes": "soon"}}}, '3:5: error: results.classify.takes: "soon" is not valid'),
         ({"results": {"classify": {"topic": "x"}}}, "an output goes under `output`"),
         ({"result": {}}, 'did you mean "results"'),
-        ({"decisions": {"draft": "Maybe"}}, "decisions.draft[0].decision: Input should be 'Approve'"),
+        ({"decisions": {"draft": "Maybe"}}, "decisions.draft.decision: Input should be 'Approve'"),
     ],
 )
 def test_a_scenario_that_falls_short_says_what_to_add(saved, scenario, says):
@@ -192,3 +195,12 @@ def test_a_diff_foretells_what_the_edit_then_does(world, changes, expected, seco
     refused = world.finish().get("reason") == "EditRefused"
     assert refused == ("refuse" in effects.values())
     assert set(world.ran[before:]) == {name for name in effects if effects[name] in ("rerun", "maybe") and not refused}
+
+
+def test_a_simulation_ends_though_a_failure_is_approved_for_ever(saved):
+    body = workflow(step("a", "x", escalate={"groups": ["g"]}))
+    body["metadata"] |= {"namespace": "prod", "ownerReferences": [{"uid": "gone"}]}
+    said = reeve(
+        "simulate", saved(body), "-s", saved({"results": {"a": {"error": "no"}}, "decisions": {"a": "Approve"}})
+    )
+    assert (said.code, "step a asks again and again" in said.err) == (2, True)

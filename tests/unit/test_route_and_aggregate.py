@@ -125,7 +125,7 @@ def test_best_effort_lists_what_is_missing_item_by_item(world):
         ({"aggregate": {"from": ["nope"]}}, 'aggregate.from: there is no step "nope"'),
         ({"aggregate": {"from": ["a"], "minSuccess": 1}}, "minSuccess applies only with mode: BestEffort"),
         ({"aggregate": {"from": ["a"]}, "retry": {}}, "retry applies only with worker or run"),
-        ({"route": {"rules": []}}, "route.default: Field required"),
+        ({"route": {"rules": []}}, "route.default: this is required"),
         ({"route": {"rules": [{"label": "a", "when": "x"}], "default": "b"}}, "route.rules[0].when is a string"),
         ({"approval": {"users": ["a"]}, "forEach": []}, "forEach applies only with worker, run, supervise or template"),
         ({"approval": {"users": ["a", "a"], "quorum": 2}}, "quorum is more than there are users"),

@@ -148,3 +148,22 @@ def test_a_run_that_is_deleted_before_it_is_on_record_had_not_started(world):
     world.wire.fault = lambda _: None
     world.wait(30)
     assert times(world) == ["12:05"]
+
+
+def test_a_run_that_ended_during_downtime_does_not_forbid_the_next(world):
+    world.apply(scheduled("sleep 60"))
+    world.run_until_running()
+    world.stop_operator()
+    world.wait(6 * 60)
+    world.start_operator()
+    world.wait(5)
+    assert times(world) == ["12:05", "12:10"]
+
+
+def test_a_run_that_is_held_by_a_bad_edit_is_neither_overlapped_nor_removed(world):
+    world.apply(scheduled("sleep 60", keep=0, more={"inputSchema": {"type": "object"}}))
+    world.run_until_running()
+    (name,) = world.api.objects[Kind.WORKFLOW]
+    world.api.patch(Kind.WORKFLOW, name, {"spec": {"input": 1}})
+    world.wait(20 * 60)
+    assert (list(world.api.objects[Kind.WORKFLOW]), times(world)) == ([name], ["12:05"])

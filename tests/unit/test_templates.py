@@ -200,3 +200,56 @@ def test_a_child_does_not_outlive_its_task_and_is_not_made_again_once_deleted(wo
     world.run_until_running()
     world.api.delete(Kind.WORKFLOW, children(world)[0]["metadata"]["name"])
     assert ("was deleted" in world.finish()["message"], children(world)) == (True, [])
+
+
+def test_a_compensated_child_repeats_only_what_was_undone_and_can_be_undone_again(world):
+    inner = template("t", step("mail", worker="once"), step("hold", "sleep 1", needs=["mail"], compensate=UNDO))
+    world.finish(
+        worker("once", "sleep 1", atMostOnce=True),
+        inner,
+        workflow(step("a", template="t"), step("go", "exit 1", needs=["a"])),
+    )
+    world.edit(resumes=1)
+    assert (world.finish()["reason"], world.ran) == ("StepFailed", ["mail", "hold", "go", "hold", "hold", "go", "hold"])
+
+
+@pytest.mark.parametrize("deleted", [Kind.TASK, Kind.WORKFLOW])
+def test_deleting_a_child_or_its_task_does_not_hide_what_is_to_be_undone(world, deleted):
+    def each(*items):
+        return workflow(
+            step("a", template="booking", forEach=items, input={"n": "<% item %>"}), step("slow", "sleep 999")
+        )
+
+    world.apply(BOOKING, each(1))
+    world.wait(20)
+    first = {Kind.TASK: world.tasks("a"), Kind.WORKFLOW: children(world)}[deleted][0]
+    world.apply(each(0, 1))
+    world.wait(20)
+    world.api.delete(deleted, first["metadata"]["name"])
+    world.edit(cancel=True)
+    expected = ("Cancelled", 4) if deleted is Kind.TASK else ("CompensationFailed", 2)
+    assert (world.finish()["reason"], len(undone(world))) == expected
+    world.edit(cancel=None, resumes=1)
+    assert world.finish()["phase"] == "Succeeded"
+
+
+@pytest.mark.parametrize("edit", [{"template": "echo"}, {"resumes": 1}])
+def test_a_template_that_is_refused_is_not_kept(world, edit):
+    world.apply(ECHO, BOOKING, templated("booking"))
+    world.wait(3)
+    world.api.apply(template("booking", step("a", "x", needs=["absent"])))
+    world.edit(**edit)
+    assert world.finish()["reason"] in ("EditRefused", "InvalidSpec")
+    world.edit(template="booking", cancel=True)
+    assert (world.finish()["reason"], undone(world)) == ("Cancelled", ["pay", "hold"])
+
+
+def test_a_resume_reaches_a_child_that_is_still_running(world):
+    def steps(first):
+        return template("t", step("x", first), step("y", "sleep 60"))
+
+    world.apply(steps("exit 1"), workflow(step("a", template="t")))
+    world.wait(10)
+    world.api.apply(steps("sleep 1"))
+    world.edit(resumes=20301231120000)
+    assert (world.finish()["phase"], world.ran) == ("Succeeded", ["x", "y", "x"])

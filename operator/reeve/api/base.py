@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, GetJsonSchemaHandler, model_validator
 from pydantic.alias_generators import to_camel
 
 from reeve.api.data import Object
@@ -73,6 +74,14 @@ def at_least_one(*fields: str) -> Rule:
     )
 
 
+def at_most_one(*fields: str) -> Rule:
+    return Rule(
+        exactly_one(*fields).cel.replace("== 1", "<= 1"),
+        f"set only one of {_names(fields, 'and')}",
+        lambda model: sum(getattr(model, field) is not None for field in fields) <= 1,
+    )
+
+
 def only_with(field: str, *others: str) -> Rule:
     return Rule(
         " || ".join([f"!{_has(field)}", *map(_has, others)]),
@@ -81,11 +90,11 @@ def only_with(field: str, *others: str) -> Rule:
     )
 
 
-def not_with(field: str, other: str) -> Rule:
+def not_with(field: str, *others: str) -> Rule:
     return Rule(
-        f"!({_has(field)} && {_has(other)})",
-        f"{wire_name(field)} does not apply with {wire_name(other)}; remove one",
-        lambda model: getattr(model, field) is None or getattr(model, other) is None,
+        f"!({_has(field)} && ({' || '.join(map(_has, others))}))",
+        f"{wire_name(field)} does not apply with {_names(others, 'or')}; remove one",
+        lambda model: getattr(model, field) is None or all(getattr(model, other) is None for other in others),
     )
 
 
@@ -116,6 +125,15 @@ class Model(BaseModel):
 
     def to_json(self) -> Object:
         return self.model_dump(mode="json", exclude_none=True)
+
+
+@lru_cache(maxsize=1024)
+def _first_equal(value: Any) -> Any:
+    return value
+
+
+# For values that thousands of cached Tasks have in common.
+SHARED = AfterValidator(_first_equal)
 
 
 class Spec(Model):

@@ -23,3 +23,5 @@ class Launch:
     variables: Mapping[str, str]
     # Created suspended, to be released once its UID is on record.
     held: bool
+    # False until its Task is on record: all but the Job is made meanwhile.
+    may_start: bool = True

@@ -40,7 +40,7 @@ UNDONE = f"{GROUP}/undone"  # the least count of compensations that its idempote
 FREES = f"{GROUP}/frees"  # on a compensation: the IdempotencyRecord of what it undoes, as JSON
 ROLE = f"{GROUP}/role"  # on a Task that another Task made: validator, notifier, planner or call
 CHILD = f"{GROUP}/child"  # on a template step's Task: its Workflow
-RESUMED_AT = f"{GROUP}/resumed-at"  # on its compensation: the run in which a person had that tried again
+RESUMES = f"{GROUP}/resumes"  # on that Task, or its compensation: rises when a person says to try again
 
 # Annotations on the Workflows that the operator makes, and on the Tasks that pass them down.
 DEPTH = f"{GROUP}/depth"  # how many Workflows are above it

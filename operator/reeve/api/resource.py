@@ -46,7 +46,7 @@ class Resource(Model):
 
 
 def describe(error: ErrorDetails, spec: Object) -> str:
-    """step "draft": run.image: Field required"""
+    """step "draft": run.image: this is required"""
     location, place = error["loc"], "spec"
     match location:
         case ("steps" | "finally" as section, int(index), *rest) if isinstance(spec[section][index], dict):
@@ -55,5 +55,15 @@ def describe(error: ErrorDetails, spec: Object) -> str:
             place = f"{step}: {path_text('', rest)}" if rest else step
         case _:
             place = path_text("spec", location)
-    fault = "unknown field; remove it" if error["type"] == "extra_forbidden" else error["msg"]
-    return clip(printable(f"{place}: {fault.removeprefix('Value error, ')}"))
+    return clip(printable(f"{place}: {plain_words(error)}"))
+
+
+def plain_words(error: ErrorDetails) -> str:
+    bounds = error.get("ctx") or {}
+    return {
+        "extra_forbidden": "unknown field; remove it",
+        "missing": "this is required",
+        "model_type": "this must be an object",
+        "too_short": f"this must have at least {bounds.get('min_length')} entry",
+        "too_long": f"this has more entries than the limit of {bounds.get('max_length')}",
+    }.get(error["type"]) or error["msg"].removeprefix("Value error, ")

@@ -1,12 +1,11 @@
 """`run`: a program, as a Worker, a step or a Task gives it."""
 
 import re
-from itertools import combinations
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
-from reeve.api.base import Rule, Spec, at_least_one, not_with
+from reeve.api.base import Rule, Spec, at_least_one, at_most_one, not_with
 from reeve.api.calls import Http, Llm
 from reeve.api.data import Object
 from reeve.api.text import quote
@@ -94,9 +93,9 @@ class Run(Spec):
 
     rules = (
         at_least_one("image", *SHIPPED),
-        *(not_with(field, shipped) for shipped in SHIPPED for field in ("command", "args", "script")),
-        *(not_with(*pair) for pair in combinations(SHIPPED, 2)),
-        *(not_with("output_format", call) for call in ("llm", "http")),
+        at_most_one(*SHIPPED),
+        *(not_with(field, *SHIPPED) for field in ("command", "args", "script")),
+        not_with("output_format", "llm", "http"),
     )
 
     @property

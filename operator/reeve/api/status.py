@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from reeve.api.base import Model
+from reeve.api.base import SHARED, Model
 from reeve.api.data import INT64, Payload
 from reeve.api.fields import Time
 
@@ -145,7 +145,7 @@ class Status(Model):
     observed_generation: int = -1
     """The generation that this status is about; -1 until the operator has seen the object."""
     conditions: Annotated[
-        tuple[Condition, ...],
+        tuple[Annotated[Condition, SHARED], ...],
         Field(json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]}),
     ] = ()
     """The same story for `kubectl wait` and GitOps tools."""
@@ -158,7 +158,7 @@ class RunStatus(Status):
     """Pending, Running, Waiting (for a person), Suspended, Succeeded, Failed or Cancelled."""
     output: Payload | None = None
     """The result; absent if it is null."""
-    usage: Usage = Usage()
+    usage: Annotated[Usage, SHARED] = Usage()
     """What it has spent."""
     started_at: Time | None = None
     """When the operator took it up."""

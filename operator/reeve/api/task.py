@@ -73,8 +73,7 @@ WORK_RULES: tuple[Rule, ...] = (
     *(only_with(field, "worker", "run") for field in PROGRAM_FIELDS),
     *(only_with(field, "worker", "run", "supervise") for field in ("timeout", "escalate")),
     only_with("idempotency_ttl", "idempotency_key"),
-    not_with("approval", "supervise"),
-    not_with("approval", "template"),
+    not_with("approval", "supervise", "template"),
 )
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, WithJsonSchema
 
-from reeve.api.base import Model
+from reeve.api.base import SHARED, Model
 from reeve.api.data import Payload
 from reeve.api.fields import Time
 from reeve.api.report import Progress
@@ -69,7 +69,7 @@ class Attempt(Model):
     """What was left of the budgets above it, once it had been counted."""
     warning: str | None = None
     """What was wrong in its report, and so left out."""
-    usage: Usage = Usage(attempts=1)
+    usage: Annotated[Usage, SHARED] = Usage(attempts=1)
     """What it has reported."""
 
 
@@ -211,7 +211,7 @@ class TaskStatus(RunStatus):
     """When it began its current wait."""
     retry_at: Time | None = None
     """When the backoff ends."""
-    counters: Counters = Counters()
+    counters: Annotated[Counters, SHARED] = Counters()
     """What has been spent of `retry`, `fallback` and `maxRevisions`."""
     attempts: tuple[Attempt, ...] = ()
     """The last 10 attempts, oldest first."""
@@ -243,6 +243,8 @@ class TaskStatus(RunStatus):
     """Where a supervisor is."""
     workflow: str | None = None
     """For a template step, its child Workflow."""
+    undoable: bool | None = None
+    """True if that child ended with steps that compensating this one would have to undo."""
     helpers: Helpers | None = None
     """The Tasks that it has made: validators, notifiers, planners and calls."""
     decisions: tuple[Ruling, ...] | None = None

@@ -47,6 +47,8 @@ class ScheduleStatus(Model):
     """The last time that was acted on. No time up to this one runs again."""
     workflow: str | None = None
     """The Workflow for that time; absent if the time was skipped."""
+    skip_at: Time | None = None
+    """Under Forbid, when the time that is due will be skipped, unless the last run has ended by then."""
     pending: bool | None = None
     """True until that Workflow has been seen to exist. It does not start before."""
 

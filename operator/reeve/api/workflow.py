@@ -1,8 +1,9 @@
 """Workflow: a graph of steps, as its author writes it."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from reeve.api import limits
 from reeve.api.base import Spec, exactly_one, not_with, one_of_or_alone, only_with
@@ -26,6 +27,9 @@ class Compensate(Call):
 
 
 class Step(Work):
+    # Otherwise managedFields would list every field of every step, and each write would pay for that.
+    model_config = ConfigDict(json_schema_extra={"x-kubernetes-map-type": "atomic"})
+
     name: StepName
     """A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs']."""
     input: Payload | None = None
@@ -54,12 +58,32 @@ class Step(Work):
     rules = (
         one_of_or_alone("worker", "run", "route", "aggregate", "supervise", "template", alone="approval"),
         *WORK_RULES,
-        not_with("approval", "route"),
-        not_with("approval", "aggregate"),
+        not_with("approval", "route", "aggregate"),
         only_with("for_each", "worker", "run", "supervise", "template"),
         only_with("parallelism", "for_each"),
         only_with("compensate", "worker", "run"),
     )
+
+    def workers_called(self) -> Iterator[tuple[str, str]]:
+        """Each with the field that names it."""
+        gates = {
+            "approval": self.approval,
+            "escalate": self.escalate,
+            "validate.approval": self.validation and self.validation.approval,
+        }
+        named = {
+            "worker": self.worker,
+            "validate.worker": self.validation and self.validation.worker,
+            "compensate.worker": self.compensate and self.compensate.worker,
+            "supervise.planner": self.supervise and self.supervise.planner,
+            **{f"{field}.notify": gate.notify for field, gate in gates.items() if gate},
+            **{f"fallback[{at}]": name for at, name in enumerate(self.fallback or ())},
+            **{
+                f"supervise.workers[{at}]": name
+                for at, name in enumerate(self.supervise.workers if self.supervise else ())
+            },
+        }
+        return ((field, name) for field, name in named.items() if isinstance(name, str))
 
 
 def distinct(entries: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -135,6 +159,12 @@ class Workflow(Resource):
     """How far it is. Each step's detail is in its Tasks."""
 
     controls = ("cancel",)
+
+    @property
+    def is_over(self) -> bool:
+        """At rest, and not only held by an edit that is invalid or refused."""
+        ending = self.status.ending
+        return self.is_at_rest and (self.status.accepted_generation is None or bool(ending and ending.final))
 
     @property
     def is_at_rest(self) -> bool:

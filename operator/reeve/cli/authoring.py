@@ -116,7 +116,11 @@ def graph(
         found, faults = files.documents(sources)
         sound = files.sound(found, faults)
         picked = files.subject(found, chosen)
-        picked = files.subject(found, named) if (named := picked.body["spec"].get("template")) else picked
+        picked = (
+            files.subject(found, named, only_templates=True)
+            if (named := picked.body["spec"].get("template"))
+            else picked
+        )
         parsed = next(one.parsed for one in sound if one.document is picked)
         assert isinstance(parsed, Workflow | WorkflowTemplate)
         spec = parsed.spec

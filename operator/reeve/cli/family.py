@@ -104,6 +104,7 @@ class _Mirror:
     async def keep(self, kind: Kind, table: Object, **selector: str) -> None:
         failing_since = None
         while True:
+            began = time.monotonic()
             try:
                 if self._followed.uid in table:  # it may have gone while nothing was watching
                     self._note(
@@ -114,11 +115,12 @@ class _Mirror:
                     )
                 async for event, found in self._caller.changes(kind, self._followed.namespace, **selector):
                     self._note(kind, table, event, found)
-                    failing_since = None
+                failing_since = None
             except ApiError as error:
                 # A server that has just started refuses for a moment, too.
                 patience = 10 if error.code == HTTPStatus.FORBIDDEN else OUTAGE_PATIENCE_SECONDS
-                failing_since = failing_since or time.monotonic()
+                has_worked = time.monotonic() - began > 10  # a watch on nothing is silent
+                failing_since = time.monotonic() if has_worked else failing_since or time.monotonic()
                 if time.monotonic() - failing_since > patience:
                     raise
             await asyncio.sleep(1)

@@ -58,15 +58,16 @@ def sound(found: Sequence[Document], faults: Sequence[Finding] = ()) -> list[Sou
     return result
 
 
-def subject(found: Sequence[Document], name: str | None) -> Document:
+def subject(found: Sequence[Document], name: str | None, *, only_templates: bool = False) -> Document:
     """The Workflow that a command is about; with none in the files, the template."""
     ours = [one for one in found if one.is_reeves and isinstance(one.body.get("metadata"), dict)]
     workflows, templates = (
         [one for one in ours if one.body.get("kind") == kind.title] for kind in (Kind.WORKFLOW, Kind.TEMPLATE)
     )
-    known = {str(one.body["metadata"].get("name")): one for one in (*templates, *workflows)}
+    known = {str(one.body["metadata"].get("name")): one for one in (*templates, *(() if only_templates else workflows))}
     if name is not None:
-        return known.get(name) or fail(f"the files hold no Workflow {quote(name)}{suggestion(name, known)}")
+        kind = Kind.TEMPLATE if only_templates else Kind.WORKFLOW
+        return known.get(name) or fail(f"the files hold no {kind.title} {quote(name)}{suggestion(name, known)}")
     if len(candidates := workflows or templates) != 1:
         sound(found)  # a mistake in the header is the likelier cause
         fail(f"choose one with --workflow: {', '.join(known)}" if known else "the files hold no Workflow or template")
@@ -77,6 +78,7 @@ def data_in(name: str) -> Document:
     """A file of one value."""
     found, faults = documents([name])
     stop_on_errors(faults)
+    found = found or [Document(name, {})]
     if len(found) != 1:
         fail(f"{name} must hold one document, not {len(found)}")
     stop_on_errors(Finding(name, place.line, place.column, "warning", said) for _, place, said in found[0].traps)
@@ -113,6 +115,13 @@ def workflow_of(template: str, namespace: str | None = None) -> Object:
     return {**Kind.WORKFLOW.header(), "metadata": metadata, "spec": {"template": template}}
 
 
+def _as_new(body: Object) -> Object:
+    """Less what only the stored object has, if the file was exported from a cluster."""
+    written = ("name", "generateName", "namespace", "labels", "annotations")
+    metadata = {key: value for key, value in body["metadata"].items() if key in written}
+    return {"apiVersion": body["apiVersion"], "kind": body["kind"], "metadata": metadata, "spec": body["spec"]}
+
+
 def to_run(
     names: Sequence[str], chosen: str | None, inputs: Sequence[str]
 ) -> tuple[Object, list[Object], list[Document]]:
@@ -122,12 +131,15 @@ def to_run(
     picked = subject(found, chosen)
     if picked.body["kind"] == Kind.TEMPLATE.title:
         meta = picked.body["metadata"]
-        picked = Document(picked.file, workflow_of(str(meta.get("name")), meta.get("namespace")))
+        sound([picked])
+        picked = Document(picked.file, workflow_of(meta["name"], meta.get("namespace")), {(): picked.places[()]})
         found.append(picked)
     if isinstance(picked.body.get("spec"), dict):
         picked.body["spec"] = with_input(picked.body["spec"], inputs)
     bodies = sound(found)
-    beside = [one for one in bodies if one.body["kind"] in (Kind.WORKER.title, Kind.TEMPLATE.title)]
+    place = picked.body["metadata"].get("namespace")
+    near = (one for one in bodies if place is None or one.body["metadata"].get("namespace", place) == place)
+    beside = [one for one in near if one.body["kind"] in (Kind.WORKER.title, Kind.TEMPLATE.title)]
     used = {id(picked), *(id(one.document) for one in beside)}
-    workflow = next(one.body for one in bodies if one.document is picked)
-    return workflow, [one.body for one in beside], [one for one in found if id(one) not in used]
+    workflow = next(_as_new(one.body) for one in bodies if one.document is picked)
+    return workflow, [_as_new(one.body) for one in beside], [one for one in found if id(one) not in used]

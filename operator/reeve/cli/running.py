@@ -87,13 +87,7 @@ async def _submit(caller: "Caller", namespace: str, workflow: "Object", beside: 
     from reeve.api.text import quote, suggestion
 
     def placed(body: "Object") -> "Object":
-        kept = {
-            key: value
-            for key, value in body["metadata"].items()
-            if key in ("name", "generateName", "labels", "annotations")
-        }
-        place = {"namespace": body["metadata"].get("namespace", namespace)}
-        return KINDS[body["kind"]].header() | {"metadata": kept | place, "spec": body["spec"]}
+        return body | {"metadata": {"namespace": namespace} | body["metadata"]}
 
     if not re.fullmatch(DNS_SUBDOMAIN, name := workflow["metadata"].get("name", "a")):
         fail(f"{quote(name)} is not a name; use lower-case letters, digits, hyphens and dots")

@@ -59,13 +59,17 @@ class Actions:
     async def _launch(self, launch: Launch) -> None:
         # The account comes first: a Job without one has its pod delayed by many seconds.
         cached = self.space.cache.get(Kind.ACCOUNT, launch.job)
-        if cached and cached.metadata.owner_uid == launch.task.uid:
-            account = cached.metadata
-        else:
-            account = await self._create(Kind.ACCOUNT, identity.service_account(launch))
-        for kind, body in identity.rights(launch, account):
-            await self._create(kind, body)
-        await self._create(Kind.JOB, job(launch, self.settings))
+        has_account = cached and cached.metadata.owner_uid == launch.task.uid
+        if not (has_account and self.space.prepared.get(launch.task.uid) == launch.job):
+            account = (
+                cached.metadata if has_account else await self._create(Kind.ACCOUNT, identity.service_account(launch))
+            )
+            for kind, body in identity.rights(launch, account):
+                await self._create(kind, body)
+            self.space.prepared[launch.task.uid] = launch.job
+        if launch.may_start:
+            await self._create(Kind.JOB, job(launch, self.settings))
+            del self.space.prepared[launch.task.uid]
 
     async def _write_key(self, write: KeyWrite) -> None:
         metadata = {"name": write.name, "namespace": self.space.name}

@@ -13,6 +13,7 @@ from reeve.api.task import Task
 from reeve.controller.admitter import Admitter
 from reeve.controller.cache import (
     ABOUT,
+    ACTIVE_IN,
     OF_PARENT,
     PARSERS,
     RESOLVING,
@@ -30,7 +31,8 @@ from reeve.engine.workflow.context import Memo
 RECONCILED = (Kind.WORKFLOW, Kind.TASK, Kind.WORKER, Kind.TEMPLATE, Kind.KEY)
 # However often a worker reports, its Task's status is written once in this many seconds.
 REPORT_DELAY = 1.0
-FEW_TASKS = 200
+FEW_TASKS, FEW_JOBS = 200, 8
+GATHERING_SECONDS = 0.25
 SECONDS_A_TASK = 0.00005
 
 
@@ -40,11 +42,6 @@ class Key(NamedTuple):
     name: str
     # Keys take turns by lane, so a large Workflow does not starve a small one.
     lane: str
-
-
-def _pause_for(tasks: int) -> float:
-    """A pass costs in proportion to the Workflow's Tasks. Gathering changes for as long keeps each one's cost level."""
-    return tasks * SECONDS_A_TASK if tasks > FEW_TASKS else 0
 
 
 class Namespace:
@@ -59,6 +56,10 @@ class Namespace:
         self.overfull: dict[str, int] = {}
         self.memos: dict[str, Memo] = {}
         self.doubted: dict[str, tuple[Kind, ...]] = {}
+        self.warnings: dict[str | None, str | None] = {}
+        self.warnings_at: datetime | None = None
+        # The Job whose ServiceAccount and rights have been made.
+        self.prepared: dict[str, str] = {}
 
     @property
     def is_listed(self) -> bool:
@@ -85,7 +86,9 @@ class Namespace:
                 self.meter.start()
                 for reconciled in RECONCILED:
                     found = self.cache.all(reconciled)
-                    self._wake_all(reconciled, filter(self._has_work, found) if reconciled is Kind.TASK else found)
+                    self._wake_all(
+                        reconciled, (one for one in found if not isinstance(one, Task) or self._has_work(one))
+                    )
 
     def _has_work(self, task: Task) -> bool:
         """One that has ended may still have something to stop or remove."""
@@ -127,7 +130,7 @@ class Namespace:
 
     def _forget(self, uid: str) -> None:
         self.meter.forget(uid)
-        for table in (self.refusals, self.overfull, self.memos, self.doubted):
+        for table in (self.refusals, self.overfull, self.memos, self.doubted, self.prepared):
             table.pop(uid, None)
 
     def _let_tasks_start(self, maker: str) -> None:
@@ -152,14 +155,23 @@ class Namespace:
             self._wake_all(Kind.KEY, self.cache.find(Kind.KEY, OF_PARENT, meta.labels.get(names.TASK_UID, "")))
             self._wake_all(Kind.TASK, self.admitter.next_up(meta.labels.get(names.WORKER, "")))
 
+    def _pause_for(self, maker: str, task: Task | None) -> float:
+        """A pass costs in proportion to the Tasks, so gathering changes for as long keeps each one's cost level."""
+        size = self.cache.count(Kind.TASK, OF_PARENT, maker)
+        is_busy = self.cache.count(Kind.JOB, ACTIVE_IN, maker) > FEW_JOBS
+        # One that has only just been made has nothing to tell.
+        is_new = task is not None and not task.status.conditions
+        return max(size * SECONDS_A_TASK * (size > FEW_TASKS), GATHERING_SECONDS * (is_busy or is_new))
+
     def _task_changed(self, old: Task | None, new: Task | None) -> None:
         task = new or old
         assert task
         if new:
             self.meter.count(old, new)
         if maker := next(self.meter.makers(task), None):
-            size = self.cache.count(Kind.TASK, OF_PARENT, maker.metadata.uid)
-            self.wake(Kind.TASK if isinstance(maker, Task) else Kind.WORKFLOW, maker, _pause_for(size))
+            self.wake(
+                Kind.TASK if isinstance(maker, Task) else Kind.WORKFLOW, maker, self._pause_for(maker.metadata.uid, new)
+            )
         self._wake_all(Kind.KEY, self.cache.find(Kind.KEY, OF_PARENT, task.metadata.uid))
         self._let_tasks_start(task.metadata.uid)
         for worker in {claim.worker for one in (old, new) if one and (claim := claim_of(one))}:

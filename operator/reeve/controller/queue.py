@@ -4,19 +4,17 @@ import asyncio
 import logging
 import random
 import time
-from collections import Counter, OrderedDict
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
-from typing import Any
 
 from reeve.api.text import clip, printable
 from reeve.controller import metrics
 from reeve.controller.cluster import ApiError
 from reeve.controller.namespace import Key
+from reeve.controller.turns import Turns
 
 log = logging.getLogger(__name__)
 
-PASSES_A_LANE = 4
 FIRST_BACKOFF_SECONDS = 0.05
 LONGEST_BACKOFF_SECONDS = 10.0
 # These say only that the cache was behind.
@@ -26,44 +24,6 @@ EXPECTED = (HTTPStatus.CONFLICT, HTTPStatus.NOT_FOUND)
 def backoff(failures: int, at_least: float = 0) -> float:
     doubled = min(FIRST_BACKOFF_SECONDS * 2.0 ** min(failures - 1, 20), LONGEST_BACKOFF_SECONDS)
     return max(doubled, at_least) * random.uniform(1, 1.25)
-
-
-class Turns:
-    """Waiting keys. Namespaces take turns, and within one its lanes do, so nothing large starves anything small."""
-
-    def __init__(self) -> None:
-        self._waiting: OrderedDict[str, OrderedDict[str, dict[Key, float]]] = OrderedDict()
-        self._running: Counter[tuple[str, str]] = Counter()
-        self.depth = 0
-
-    def put(self, key: Key) -> None:
-        lane = self._waiting.setdefault(key.namespace, OrderedDict()).setdefault(key.lane, {})
-        if key not in lane:
-            lane[key] = time.monotonic()
-            self.depth += 1
-
-    def take(self) -> Key | None:
-        for namespace, lanes in self._waiting.items():
-            for name, lane in lanes.items():
-                if self._running[namespace, name] < PASSES_A_LANE:
-                    key = next(iter(lane))
-                    metrics.QUEUE_SECONDS.observe(time.monotonic() - lane.pop(key))
-                    self._running[namespace, name] += 1
-                    self.depth -= 1
-                    _to_the_back(lanes, name)
-                    _to_the_back(self._waiting, namespace)
-                    return key
-        return None
-
-    def finish(self, key: Key) -> None:
-        self._running -= Counter([(key.namespace, key.lane)])
-
-
-def _to_the_back(table: OrderedDict[str, Any], name: str) -> None:
-    if table[name]:
-        table.move_to_end(name)
-    else:
-        del table[name]
 
 
 class WorkQueue:

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from http import HTTPStatus
 from typing import Any
@@ -28,6 +28,7 @@ from reeve.expressions.evaluator import Evaluator
 from reeve.sandbox.settings import SandboxSettings
 
 Question = Callable[[], Decision[Status]]
+WARNINGS_LAST = timedelta(seconds=1.5)
 CHILDREN = {Kind.WORKFLOW: (Kind.TASK,), Kind.TASK: (Kind.JOB, Kind.ACCOUNT, Kind.TASK)}
 
 
@@ -78,7 +79,7 @@ class Reconciler:
                 return subject, await self.offload(self._question(space, key, subject, confirmed, warning))
             except Unconfirmed as doubt:
                 if doubt.kind is Kind.EVENT:
-                    warning = await self._latest_warning(space.name, doubt.about)
+                    warning = await self._latest_warning(space, doubt.about)
                 else:
                     await self._list_children(space, key.kind, subject.metadata.uid, doubt.kind)
                 confirmed |= {doubt.kind}
@@ -122,7 +123,11 @@ class Reconciler:
             space.cache.put(kind, body)
         space.cache.sweep(kind, present, began, parent if labelled else None)
 
-    async def _latest_warning(self, namespace: str, uid: str | None) -> str | None:
-        found = self.cluster.list(Kind.EVENT, namespace, fields=f"involvedObject.uid={uid},type=Warning")
-        events = [(int(event["metadata"]["resourceVersion"]), event.get("message")) async for event in found]
-        return max(events)[1] if events else None
+    async def _latest_warning(self, space: Namespace, uid: str | None) -> str | None:
+        """The API server reads all of a namespace's Events to list any, so one list serves all who ask for a while."""
+        if space.warnings_at is None or self.clock() - space.warnings_at >= WARNINGS_LAST:
+            found = [event async for event in self.cluster.list(Kind.EVENT, space.name, fields="type=Warning")]
+            found.sort(key=lambda event: int(event["metadata"]["resourceVersion"]))
+            space.warnings = {event["involvedObject"].get("uid"): event.get("message") for event in found}
+            space.warnings_at = self.clock()
+        return space.warnings.get(uid)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -16,11 +16,13 @@ from reeve.api import limits
 from reeve.api.fault import Fault
 from reeve.api.status import Reason
 from reeve.expressions.evaluator import Evaluator
+from reeve.expressions.turnstile import Turnstile
 
 COMMAND = (sys.executable, "-P", "-m", "reeve.expressions.helper")
 TOO_SLOW = f"took more than {limits.EXPRESSION_SECONDS} s; move this work into a step"
 TOO_MANY = f"the expressions that are due at once took more than {limits.PASS_SECONDS} s together; move work into steps"
 SPARE_SECONDS = 10
+WORTH_WAITING_SECONDS = 0.2
 TOO_BIG = (
     f"needed more than {limits.size_text(limits.EXPRESSION_MEMORY)} of memory, or recursed without end; "
     "move this work into a step"
@@ -43,6 +45,10 @@ class Helper:
         with self._busy:
             self._used_at = time.monotonic()
             return self._ask(question)
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None
 
     def close_if_unused(self, seconds: float) -> None:
         if self._busy.acquire(blocking=False):
@@ -82,33 +88,13 @@ class Helper:
             self._process = None
 
 
-class Turnstile:
-    """First come, first served. With a plain semaphore, a thread that comes straight back passes those that wait."""
-
-    def __init__(self, room: int) -> None:
-        self._room, self._line = room, list[object]()
-        self._moved = threading.Condition()
-
-    @contextlib.contextmanager
-    def passing(self) -> Iterator[None]:
-        me = object()
-        with self._moved:
-            self._line.append(me)
-            self._moved.wait_for(lambda: me in self._line[: self._room])
-        try:
-            yield
-        finally:
-            with self._moved:
-                self._line.remove(me)
-                self._moved.notify_all()
-
-
 class Isolated(Evaluator):
     """Safe to call from several threads. A second helper starts only while the first is busy."""
 
     def __init__(self, helpers: int = 2, command: Sequence[str] = COMMAND) -> None:
         self._helpers = [Helper(command) for _ in range(helpers)]
         self._idle, self._turnstile = list(self._helpers), Turnstile(helpers)
+        self._returned = threading.Condition()
         self._lanes: WeakValueDictionary[str, Turnstile] = WeakValueDictionary()
 
     def perform(self, operation: str, *arguments: Any) -> Any:
@@ -120,11 +106,21 @@ class Isolated(Evaluator):
     def ask(self, operation: str, arguments: tuple[Any, ...]) -> tuple[Any, float]:
         """The answer or a Fault, and the seconds that a helper was busy with it."""
         with self._turnstile.passing():
-            helper, began = self._idle.pop(), time.monotonic()
+            helper, began = self._take(), time.monotonic()
             try:
                 return self._ask(helper, pickle.dumps((operation, arguments))), time.monotonic() - began
             finally:
-                self._idle.append(helper)
+                with self._returned:
+                    self._idle.append(helper)
+                    self._returned.notify()
+
+    def _take(self) -> Helper:
+        """Most questions take microseconds, and starting a helper takes half a second and 50 MiB."""
+        with self._returned:
+            if len(self._idle) < len(self._helpers):
+                self._returned.wait_for(lambda: any(helper.is_running for helper in self._idle), WORTH_WAITING_SECONDS)
+            self._idle.sort(key=lambda helper: helper.is_running)
+            return self._idle.pop()
 
     def trim(self) -> None:
         """Ends the helpers that have not been needed for a while, but for the one that is asked first."""

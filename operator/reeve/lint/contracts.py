@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 from reeve.api.data import Path, Payload, value_of
@@ -45,11 +46,8 @@ class Contracts:
     def of_call(self, worker: str | None, template: str | None, given: Any, *, evaluated: bool) -> Iterator[Remark]:
         """`given` is the input, with its expressions if it is evaluated."""
         name, known = (worker, self.workers) if worker else (template, self.templates)
-        if name is None:
-            return
-        if name not in known:  # it may be in the cluster
-            if advice := suggestion(name, known):
-                yield f"{'worker' if worker else 'template'}: {quote(name)} is not in these files{advice}", "warning"
+        if name is None or name not in known:
+            yield from _misspelt("worker" if worker else "template", name, known)
             return
         if template and isinstance(given, dict):
             given = value_of(with_defaults(self.templates[template].input, Payload.of(given)))
@@ -65,6 +63,8 @@ class Contracts:
     def _of_step(self, node: Node) -> Iterator[Remark]:
         step = node.step
         yield from self.of_call(step.worker, step.template, step.input.value if step.input else {}, evaluated=True)
+        for field, name in step.workers_called():
+            yield from () if field in ("worker", "compensate.worker") else _misspelt(field, name, self.workers)
         if undo := step.compensate:
             remarks = self.of_call(undo.worker, None, undo.input.value if undo.input else {}, evaluated=True)
             yield from ((f"compensate: {message}", severity) for message, severity in remarks)
@@ -81,6 +81,12 @@ class Contracts:
         if step.output_schema and worker and worker.output_schema:
             schema = None  # either may describe a field
         return {"type": "array", "items": schema} if step.for_each else schema
+
+
+def _misspelt(field: str, name: str | None, known: Mapping[str, object]) -> Iterator[Remark]:
+    """One that is not in the files may be in the cluster, so only a near miss is told."""
+    if name and name not in known and (close := get_close_matches(name, list(known), n=1, cutoff=0.85)):
+        yield f"{field}: {quote(name)} is not in these files; did you mean {quote(close[0])}?", "warning"
 
 
 def _shape(value: Any) -> Any:
@@ -106,7 +112,7 @@ def _of_keys(given: Any, schema: Any, name: str) -> Iterator[Remark]:
 
 def _of_reads(formula: Formula, given: Any, outputs: Mapping[str, Any]) -> Iterator[Remark]:
     for place, expression in formula.template.expressions():
-        if "has(" in expression.source or ".?" in expression.source or "[?" in expression.source:
+        if any(guard in expression.source for guard in ("has(", ".?", "[?", " in ")):
             continue
         for path in expression.reads:
             is_output = path[0] == "steps" and path[2:3] == ("output",)

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple
 
 from reeve.api.data import Path
 from reeve.api.names import GROUP
 from reeve.api.text import printable
 
+OWN_KINDS = ("Workflow", "WorkflowTemplate", "Worker", "Task")
 Severity = Literal["error", "warning"]
 
 
@@ -46,7 +48,14 @@ class Document:
 
     @property
     def is_reeves(self) -> bool:
-        return isinstance(self.body, dict) and str(self.body.get("apiVersion")).partition("/")[0].lower() == GROUP
+        """Or is meant to be: other projects have a Workflow and a Task too, but not in a group like Reeve's."""
+        if not isinstance(self.body, dict):
+            return False
+        group = str(self.body.get("apiVersion") or "").rpartition("/")[0].lower()
+        is_near = not group or SequenceMatcher(None, group, GROUP).ratio() > 0.7 or group.startswith("reeve.")
+        return (
+            group == GROUP or self.body.get("apiVersion") == GROUP or (is_near and self.body.get("kind") in OWN_KINDS)
+        )
 
     def finding(self, path: Path, message: str, severity: Severity = "error") -> Finding:
         """At the place, or the nearest one above it that was written."""

@@ -33,6 +33,13 @@ def lint(documents: Sequence[Document], now: datetime, evaluator: Evaluator) -> 
     findings: list[Finding] = []
     sound = []
     for document in documents:
+        run_together = (
+            place for path, place, said in document.traps if not path and '"apiVersion" is given twice' in said
+        )
+        findings += (
+            Finding(document.file, *place[:2], "error", "a line of --- is missing before this")
+            for place in run_together
+        )
         if not document.is_reeves:
             continue
         body, errors = _examined(document, now, evaluator)
@@ -56,11 +63,11 @@ def _examined(document: Document, now: datetime, evaluator: Evaluator) -> tuple[
     model = cast(Any, BY_KIND[kind].model.model_fields["spec"].annotation)
     problems += structure.rule_problems(model, body["spec"], problems, ("spec",))
     errors = [document.finding(problem[0], structure.told(body, problem)) for problem in problems]
-    errors += (document.finding(*problem) for problem in structure.name_problems(body.get("metadata")))
+    errors += (document.finding(*problem) for problem in structure.metadata_problems(kind, body.get("metadata")))
     rest = body
     for path, _ in problems:
         rest = meaning.with_stand_in(rest, path) or rest
-    if not _not_json(rest["spec"], ()):
+    if isinstance(rest["spec"], dict) and not _not_json(rest["spec"], ()):
         errors += (document.finding(*problem) for problem in meaning.problems(rest, now, evaluator))
     return body, errors
 
@@ -80,7 +87,7 @@ def _traps(document: Document, errors: list[Finding]) -> Iterator[Finding]:
     explained = {error.line for error in errors if "YAML reads" in error.message}
     for path, place, message in document.traps:
         # Where the field's type says what is meant, there is no doubt.
-        if place.line not in explained and path[:1] != ("status",) and (_is_data(path) or "twice" in message):
+        if place.line not in explained and path[:1] != ("status",) and (_is_data(path) or "YAML reads" not in message):
             yield Finding(document.file, place.line, place.column, "warning", message)
 
 

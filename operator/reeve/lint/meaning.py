@@ -30,8 +30,13 @@ def with_stand_in(body: Object, path: Path) -> Object | None:
     match path:
         case ("spec", "steps" | "finally" | "schedules" as section, int(index), *_):
             entries = list(body["spec"][section])
-            harmless = {"cron": "@daily"} if section == "schedules" else {"worker": "any", "optional": True}
-            stand_in = {"name": entries[index].get("name") if isinstance(entries[index], dict) else None} | harmless
+            written = entries[index] if isinstance(entries[index], dict) else {}
+            harmless = (
+                {"cron": "@daily", "input": written.get("input")}
+                if section == "schedules"
+                else {"worker": "any", "optional": True}
+            )
+            stand_in = {"name": written.get("name")} | harmless
             if entries[index] != stand_in:
                 entries[index] = stand_in
                 return body | {"spec": body["spec"] | {section: entries}}

@@ -57,13 +57,15 @@ def _json(file: str, text: str) -> list[Document]:
 
 
 def _yaml(file: str, text: str) -> list[Document]:
-    events = yaml.parse(text, LOADER)
+    events, lines = yaml.parse(text, LOADER), text.split("\n")
     try:
-        return [_Builder(file, events).document() for event in events if isinstance(event, yaml.DocumentStartEvent)]
+        return [
+            _Builder(file, lines, events).document() for event in events if isinstance(event, yaml.DocumentStartEvent)
+        ]
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         assert mark
-        line = "".join(text.split("\n")[mark.line : mark.line + 1])
+        line = "".join(lines[mark.line : mark.line + 1])
         advice = f"; {QUOTE_IT}" if "<%" in line else "; indent with spaces" if line.startswith("\t") else ""
         message = f"not valid YAML: {error.problem}{advice}"
         raise Unreadable(Finding(file, mark.line + 1, mark.column + 1, "error", message)) from None
@@ -80,8 +82,8 @@ def _place(event: Any, written: str | None = None) -> Place:
 class _Builder:
     """From events, not nodes: the library's composer recurses in C, and its constructor reads another dialect."""
 
-    def __init__(self, file: str, events: Iterator[Any]) -> None:
-        self._file, self._events = file, events
+    def __init__(self, file: str, lines: list[str], events: Iterator[Any]) -> None:
+        self._file, self._lines, self._events = file, lines, events
         self._places: dict[Path, Place] = {}
         self._traps: list[tuple[Path, Place, str]] = []
         # Each with how many values it stands for.
@@ -133,6 +135,9 @@ class _Builder:
         value = scalars.resolved(event.value) if is_typed or not (event.tag or event.style) else event.value
         if said := scalars.surprise(event.value, value):
             self._traps.append((path, _place(event), said))
+        rest = "".join(self._lines[event.end_mark.line : event.end_mark.line + 1])[event.end_mark.column :]
+        if event.value and not event.style and re.match(r" +#\S*<%", rest):
+            self._traps.append((path, _place(event), f"what follows the # is a comment; {QUOTE_IT}"))
         return value
 
     def _mapping(self, path: Path) -> dict[str, Any]:

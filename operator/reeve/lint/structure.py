@@ -9,8 +9,9 @@ from pydantic import BaseModel, ValidationError
 
 from reeve.api.crds import DEFINITIONS, root_schema
 from reeve.api.data import Object, Path, kind_of
-from reeve.api.fields import DNS_SUBDOMAIN
-from reeve.api.names import API_VERSION
+from reeve.api.fields import DNS_LABEL, DNS_SUBDOMAIN
+from reeve.api.names import API_VERSION, GROUP
+from reeve.api.resource import plain_words
 from reeve.api.text import path_text, quote, suggestion
 from reeve.lint.document import Document
 
@@ -25,6 +26,8 @@ TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     "number": ((int, float), "a number"),
     "boolean": ((bool,), "true or false"),
 }
+GUARDS = ("approval", "validate", "when", "compensate", "budget")
+LABEL = r"([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)"
 ANYTHING = {"x-kubernetes-preserve-unknown-fields": True}
 STRINGS = {"type": "object", "additionalProperties": {"type": "string"}}
 SET_BY_THE_SERVER = ("uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "managedFields")
@@ -45,20 +48,33 @@ def schema_of(kind: str) -> Object:
 
 
 def header_problems(body: Object) -> Iterator[Problem]:
-    if body["apiVersion"] != API_VERSION:
+    if body.get("apiVersion") != API_VERSION:
         yield ("apiVersion",), f"apiVersion must be {API_VERSION}"
     if str(kind := body.get("kind")) not in BY_KIND:
         advice = suggestion(str(kind), BY_KIND) or f"; it has {', '.join(BY_KIND)}"
         yield ("kind",), f"Reeve has no kind {quote(str(kind))}{advice}"
 
 
-def name_problems(metadata: Any) -> Iterator[Problem]:
+def metadata_problems(kind: str, metadata: Any) -> Iterator[Problem]:
     given = metadata if isinstance(metadata, dict) else {}
-    name = given.get("name") or (given.get("generateName") and f"{given['generateName']}0")
+    is_called_by_name = kind in ("Worker", "WorkflowTemplate")
+    name = given.get("name") or (not is_called_by_name and given.get("generateName") and f"{given['generateName']}0")
     if not name:
         yield ("metadata",), "metadata.name is missing"
-    elif isinstance(name, str) and (len(name) > 253 or not re.fullmatch(DNS_SUBDOMAIN, name)):
-        yield ("metadata", "name"), f"{quote(name)} is not a name; use lower-case letters, digits, hyphens and dots"
+    for field, value, form, longest in (
+        ("name", name, DNS_SUBDOMAIN, 253),
+        ("namespace", given.get("namespace"), DNS_LABEL, 63),
+    ):
+        if value and isinstance(value, str) and (len(value) > longest or not re.fullmatch(form, value)):
+            yield ("metadata", field), f"{quote(value)} is not a {field}; use lower-case letters, digits and hyphens"
+    for field in ("labels", "annotations"):
+        for key, value in given[field].items() if isinstance(given.get(field), dict) else ():
+            if not re.fullmatch(rf"([-a-zA-Z0-9.]{{1,253}}/)?{LABEL}", key) or (
+                field == "labels" and not re.fullmatch(f"{LABEL}?", str(value))
+            ):
+                yield ("metadata", field, key), f"{field}: {quote(key)}: use at most 63 letters, digits and inner -_."
+            elif kind == "Task" and key.startswith(f"{GROUP}/"):
+                yield ("metadata", field, key), f"{field}: only the operator puts {quote(key)} on a Task; remove it"
 
 
 def conformed(document: Document, schema: Object, problems: list[Problem], value: Any, path: Path = ()) -> Any:
@@ -67,6 +83,8 @@ def conformed(document: Document, schema: Object, problems: list[Problem], value
     is_whole = isinstance(value, float) and value.is_integer() and schema.get("type") == "integer"
     if wanted and type(value) not in wanted and not is_whole:
         problems.append((path, _mistyped(document, path, value, described)))
+    elif "x-kubernetes-int-or-string" in schema and type(value) not in (int, str):
+        problems.append((path, _mistyped(document, path, value, "a string")))
     elif isinstance(value, list) and "items" in schema:
         return [conformed(document, schema["items"], problems, item, (*path, at)) for at, item in enumerate(value)]
     elif isinstance(value, dict) and schema.keys() & {"properties", "additionalProperties"}:
@@ -75,6 +93,10 @@ def conformed(document: Document, schema: Object, problems: list[Problem], value
             if (below := known.get(key) or schema.get("additionalProperties")) is None:
                 advice = suggestion(key, known) or "; remove it, or check its indentation"
                 problems.append(((*path, key), f"unknown field{advice}"))
+            elif item is None and key in GUARDS:
+                problems.append(
+                    ((*path, key), "this is empty, and would be dropped without a word; fill it in or remove it")
+                )
             elif item is not None or below.get("nullable"):
                 kept[key] = conformed(document, below, problems, item, (*path, key))
         return kept
@@ -96,12 +118,12 @@ def rule_problems(model: type[BaseModel], value: Any, known: list[Problem], root
     try:
         model.model_validate(value)
     except ValidationError as error:
-        found = [((*root, *one["loc"]), one["type"], one["msg"]) for one in error.errors()]
+        found = [((*root, *one["loc"]), one["type"], plain_words(one)) for one in error.errors()]
         blamed = {path for path, _ in known}
         misspelt = {path[:-1] for path, message in known if "did you mean" in message}
         faulty = [path for path, *_ in found] + list(blamed)
         return [
-            (path, "this is required" if kind == "missing" else message.removeprefix("Value error, "))
+            (path, message)
             for path, kind, message in found
             if not any(path[:depth] in blamed for depth in range(len(path) + 1))
             if not any(other[: len(path)] == path and "JSON cannot hold" in said for other, said in known)

@@ -13,8 +13,6 @@ from reeve.api.kinds import KINDS, Kind
 from reeve.api.meta import Meta
 from reeve.controller.cluster import ApiError
 
-NAMESPACE = "default"
-
 
 def merged(base: Any, patch: Any) -> Any:
     if not isinstance(patch, dict):
@@ -31,8 +29,8 @@ def merged(base: Any, patch: Any) -> Any:
 class ApiServer:
     """Stored bodies are never changed in place, so they can be handed out without copying."""
 
-    def __init__(self, now: datetime) -> None:
-        self.now = now
+    def __init__(self, now: datetime, namespace: str = "default") -> None:
+        self.now, self.namespace = now, namespace
         self.objects: dict[Kind, dict[str, Object]] = {kind: {} for kind in Kind}
         self.events: dict[Kind, deque[tuple[str, Object]]] = defaultdict(deque)
         # Each takes a kind, an event, and the body before and after.
@@ -58,7 +56,7 @@ class ApiServer:
     def create(self, kind: Kind, body: Object) -> Object:
         if body["metadata"]["name"] in self.objects[kind]:
             raise ApiError(409, "AlreadyExists", body["metadata"]["name"])
-        own = {"namespace": NAMESPACE, "uid": f"uid-{next(self._uids)}", "generation": 1}
+        own = {"namespace": self.namespace, "uid": f"uid-{next(self._uids)}", "generation": 1}
         body = json.loads(json.dumps(body)) | kind.header()
         metadata = body["metadata"] | own | {"creationTimestamp": self.stamp()}
         return self._store(kind, None, body | {"metadata": metadata})

@@ -17,7 +17,7 @@ from reeve.controller.reconciler import Question, Reconciler
 from reeve.engine.decision import Decision
 from reeve.expressions.evaluator import Evaluator
 from reeve.sandbox.settings import SandboxSettings
-from reeve.simulator.api_server import NAMESPACE, ApiServer
+from reeve.simulator.api_server import ApiServer
 
 
 @types.coroutine
@@ -81,7 +81,7 @@ class Operator:
         self.api = api = wire.api
         self.due: dict[Key, datetime] = {}
         self.passes: dict[Key, Coroutine[Any, None, datetime | None]] = {}
-        self.space = Namespace(NAMESPACE, self._enqueue, lambda: api.now)
+        self.space = Namespace(api.namespace, self._enqueue, lambda: api.now)
         self.feeds = {kind: self.space.feed(kind) for kind in PARSERS}
         self.reconciler = Reconciler(wire, evaluator, SandboxSettings(), lambda: api.now, changes.append, _inline)
         for kind in PARSERS:

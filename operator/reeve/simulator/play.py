@@ -1,7 +1,7 @@
 """Runs a Workflow on the in-memory cluster, as a scenario says."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from reeve.api.fields import parse_duration
 from reeve.api.kinds import Kind
 from reeve.api.meta import Meta
 from reeve.api.task import Task
+from reeve.api.template import WorkflowTemplate
 from reeve.api.text import quote, suggestion
 from reeve.api.worker import Worker
 from reeve.api.workflow import Workflow
@@ -23,6 +24,7 @@ from reeve.simulator.scenario import Expectation, Result, Scenario
 from reeve.simulator.world import Stuck, World
 
 T = TypeVar("T")
+MOST_REQUESTS = 25
 
 
 class Unscripted(Exception):
@@ -38,10 +40,7 @@ class Script:
     def next(self, section: str, entries: Mapping[str, Sequence[T]], keys: list[str], example: str) -> T:
         if (key := next((key for key in keys if key in entries), None)) is None:
             plain = next(key for key in keys if not key[-1:].isdigit() or "/" not in key)
-            advice = suggestion(plain, entries).replace("did you mean", "is it meant by")
-            raise Unscripted(
-                f"the scenario has nothing for {quote(plain)}; add `{plain}: {example}` under {section}{advice}"
-            )
+            raise Unscripted(f"the scenario has nothing for {quote(plain)}; add `{plain}: {example}` under {section}")
         self._turns[section, keys[0]] += 1
         return entries[key][min(self._turns[section, keys[0]], len(entries[key])) - 1]
 
@@ -66,8 +65,9 @@ class ScriptedNode(Node):
         is_the_steps_own = task.metadata.workflow_uid and not task.status.counters.fallbacks
         keys = [*(_step_keys(task.metadata) if is_the_steps_own else ()), *([worker] if worker else ())]
         result = self._results[run.pod] = self._script.next("results", self._scenario.results, keys, "{output: …}")
-        if result.tokens or result.cost:
-            self.report(run, usage={"tokens": result.tokens or 0, "cost": result.cost or "0"})
+        usage = {"tokens": result.tokens or 0, "cost": result.cost or "0"}
+        if (result.tokens or result.cost) and not self.report(run, usage=usage):
+            raise Unscripted(f"step {run.step} cannot report tokens or cost; its program needs `reports: true`")
         return parse_duration(result.takes).total_seconds()
 
     def result(self, run: Run) -> tuple[int, str]:
@@ -94,6 +94,9 @@ class People:
             if review is None or review.id in self._answered:
                 continue
             self._answered.add(review.id)
+            if (task.status.requests or 0) > MOST_REQUESTS:
+                step = task.metadata.labels[names.STEP]
+                raise Unscripted(f"step {step} asks again and again; end its results with an output, or decide Reject")
             choice = self._script.next("decisions", self._scenario.decisions, _step_keys(task.metadata), "Approve")
             if choice.decision == "Revise" and review.about != "Output":
                 raise Unscripted(
@@ -107,17 +110,20 @@ class People:
                 world.api.create(Kind.APPROVAL, {"metadata": metadata, "spec": spec | choice.to_json()})
 
 
-def play(workflow: Object, others: Iterable[Object], scenario: Scenario, now: datetime, evaluator: Evaluator) -> World:
+def play(workflow: Object, others: Sequence[Object], scenario: Scenario, now: datetime, evaluator: Evaluator) -> World:
     """Raises Unscripted. All that Workers ask for is granted, and one that is not among `others` takes anything."""
-    api = ApiServer(now)
+    _check_names(scenario, [workflow, *others])
+    api = ApiServer(now, workflow["metadata"].get("namespace") or "default")
     world = World(ScriptedNode(api, scenario), Wire(api), evaluator)
     people, needed = People(scenario), []
     for body in others:
         stored = api.apply(body | {"spec": {key: value for key, value in body["spec"].items() if key != "schedules"}})
         needed += grants.needed(Worker.parse(stored).spec) if body["kind"] == Kind.WORKER.title else []
     api.create(Kind.ROLE, {"metadata": {"name": grants.GRANTS_ROLE}, "rules": grants.rules_for(needed)})
-    # Nothing is to be removed before it has been shown.
-    name = api.create(Kind.WORKFLOW, workflow | {"spec": workflow["spec"] | {"retention": {}}})["metadata"]["name"]
+    # It is neither held back, nor removed before it has been shown.
+    name = api.create(Kind.WORKFLOW, workflow | {"spec": workflow["spec"] | {"retention": {}, "suspend": None}})[
+        "metadata"
+    ]["name"]
 
     def between_moves(_: World) -> None:
         people(world)
@@ -129,6 +135,21 @@ def play(workflow: Object, others: Iterable[Object], scenario: Scenario, now: da
     except Stuck:
         raise Unscripted(f"it cannot go on: {api.get(Kind.WORKFLOW, name)['status'].get('message')}") from None
     return world
+
+
+def _check_names(scenario: Scenario, bodies: Sequence[Object]) -> None:
+    """A misspelt name would let a scenario pass that tests nothing."""
+    known: set[str] = set()
+    for body in bodies:
+        spec = (Workflow if body["kind"] == Kind.WORKFLOW.title else WorkflowTemplate).parse(body).spec
+        steps = () if body["kind"] == Kind.WORKER.title else (*(spec.steps or ()), *(spec.finally_ or ()))
+        known |= {name for step in steps for name in (step.name, *(name for _, name in step.workers_called()))}
+        known.add(body["metadata"]["name"])
+    for section, keys in (("results", scenario.results), ("decisions", scenario.decisions)):
+        for name, _, part in (key.partition("/") for key in keys):
+            if name not in known or not (part in ("", "undo") or part.isdecimal()):
+                advice = suggestion(name, known - {name}) or "; write STEP, STEP/INDEX, STEP/undo or WORKER"
+                raise Unscripted(f"{section}: there is no step or Worker {quote(f'{name}/{part}'.rstrip('/'))}{advice}")
 
 
 def _stand_in_for_absent_workers(api: ApiServer) -> None:
@@ -146,7 +167,7 @@ def unmet(expected: Expectation, workflow: Workflow) -> Iterator[str]:
     if expected.output not in (None, status.output or NULL):
         yield f"output is {encode(value_of(status.output))}, not {encode(value_of(expected.output))}"
     phases = {record.name: record.phase for record in status.steps}
-    for step, phase in expected.steps.items():
+    for step, phase in (expected.steps or {}).items():
         if step not in phases:
             yield f"there is no step {quote(step)}{suggestion(step, phases)}"
         elif phases[step] is not phase:

@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationError
 
-from reeve.api.base import Spec, not_with, only_with, wire_name
+from reeve.api.base import Spec, at_least_one, not_with, only_with, wire_name
 from reeve.api.budget import Cost
 from reeve.api.data import BadData, Path, checked
 from reeve.api.fields import Duration
+from reeve.api.resource import plain_words
 from reeve.api.status import Phase
 from reeve.api.task import Input
 from reeve.api.text import path_text, suggestion
@@ -38,7 +39,9 @@ class Expectation(Spec):
     phase: Phase | None = None
     reason: str | None = None
     output: Input = None
-    steps: dict[str, Phase] = Field(default_factory=dict)
+    steps: dict[str, Phase] | None = None
+
+    rules = (at_least_one("phase", "reason", "output", "steps"),)
 
 
 Results = Annotated[tuple[Result, ...], Field(min_length=1), BeforeValidator(_listed)]
@@ -68,10 +71,15 @@ def problems(written: Any) -> Iterator[tuple[Path, str]]:
     except ValidationError as error:
         known = [wire_name(name) for model in (Scenario, Result, Choice, Expectation) for name in model.model_fields]
         for one in error.errors():
+            path, said = _as_written(written, one["loc"]), plain_words(one)
             if one["type"] == "extra_forbidden":
-                advice = suggestion(str(one["loc"][-1]), known) or (
-                    "; an output goes under `output`" * ("results" in one["loc"])
-                )
-                yield one["loc"], f"{path_text('', one['loc'])}: unknown field{advice}"
-            elif one["type"] != "too_short" or not one["input"]:
-                yield one["loc"], f"{path_text('', one['loc'])}: {one['msg'].removeprefix('Value error, ')}"
+                advice = "; an output goes under `output`" if path[0] == "results" else ""
+                said = f"unknown field{suggestion(str(path[-1]), known) or advice}"
+            if one["type"] != "too_short" or not one["input"]:
+                yield path, f"{path_text('', path) or 'the scenario'}: {said}"
+
+
+def _as_written(written: Any, path: Path) -> Path:
+    """Less the index of a list that was written as its only entry."""
+    is_listed = len(path) < 3 or path[2] != 0 or isinstance(written[path[0]][path[1]], list)
+    return path if is_listed else (*path[:2], *path[3:])

@@ -1,12 +1,11 @@
 """Writes the attempt's TaskReport, straight to the API server: the operator need not be up."""
 
-import http.client
 import json
 import os
+import socket
 import ssl
 import sys
 import time
-from urllib.parse import urlsplit
 
 from reeve_worker.errors import ReportError
 
@@ -24,8 +23,9 @@ class Mailbox:
     rest_after_failure = 10.0
 
     def __init__(self, url: str, account: str = ACCOUNT) -> None:
-        self._url, self._account = urlsplit(url), account
-        self._connection: http.client.HTTPSConnection | None = None
+        self._host, _, self._path = url.removeprefix("https://").partition("/")
+        self._account = account
+        self._trust: ssl.SSLContext | None = None
         self._resting_until = 0.0
 
     def send(self, change: dict[str, object], durable: bool) -> None:
@@ -54,27 +54,35 @@ class Mailbox:
         # Read every time, since the kubelet rotates it.
         with open(f"{self._account}/token", encoding="ascii") as file:
             token = file.read().strip()
-        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/merge-patch+json"}
-        reused = self._connection is not None
-        if self._connection is None:
-            trust = ssl.create_default_context(cafile=f"{self._account}/ca.crt")
-            trust.verify_flags &= ~ssl.VERIFY_X509_STRICT  # many clusters' authorities predate these rules
-            self._connection = http.client.HTTPSConnection(self._url.netloc, context=trust)
-        try:
-            self._connection.timeout = timeout
-            if self._connection.sock:
-                self._connection.sock.settimeout(timeout)
-            self._connection.request("PATCH", self._url.path, body, headers)
-            response = self._connection.getresponse()
-            answer = response.read()
-        except (OSError, http.client.HTTPException) as error:
-            self._connection.close()
-            self._connection = None
-            idle_closed = reused and not isinstance(error, TimeoutError)
-            return self._patch(body, timeout) if idle_closed else (0, 0, f"{self._url.netloc}: {error!r}")
-        retry_after = response.getheader("Retry-After", "")
-        return (
-            response.status,
-            int(retry_after) if retry_after.isdecimal() else 0,
-            answer[:500].decode(errors="replace"),
+        # HTTP/1.0 by hand: the answer is whole when the connection closes, and http.client takes as long to import as
+        # the rest of a short worker's life.
+        lines = (
+            f"PATCH /{self._path} HTTP/1.0",
+            f"Host: {self._host}",
+            f"Authorization: Bearer {token}",
+            "Content-Type: application/merge-patch+json",
+            f"Content-Length: {len(body)}",
         )
+        try:
+            head, _, answer = self._exchange("\r\n".join(lines).encode() + b"\r\n\r\n" + body, timeout).partition(
+                b"\r\n\r\n"
+            )
+            code = int(head[9:12])
+        except (OSError, ValueError) as error:
+            return 0, 0, f"{self._host}: {error!r}"
+        retry_after = head.lower().partition(b"\r\nretry-after:")[2].partition(b"\r\n")[0].strip()
+        return code, int(retry_after) if retry_after.isdigit() else 0, answer[:500].decode(errors="replace")
+
+    def _exchange(self, request: bytes, timeout: float) -> bytes:
+        if self._trust is None:
+            self._trust = ssl.create_default_context(cafile=f"{self._account}/ca.crt")
+            self._trust.verify_flags &= ~ssl.VERIFY_X509_STRICT  # many clusters' authorities predate these rules
+        host, _, port = self._host.rpartition(":")
+        host = host.strip("[]")
+        with (
+            socket.create_connection((host, int(port)), timeout) as plain,
+            self._trust.wrap_socket(plain, server_hostname=host) as secure,
+        ):
+            secure.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            secure.sendall(request)
+            return b"".join(iter(lambda: secure.recv(65536), b""))

@@ -57,10 +57,10 @@ def _standalone(schema: Any) -> Any:
 def _both(first: Any, second: Any) -> Any:
     """Near enough to their intersection, in one schema: few servers take allOf."""
     if not (isinstance(first, dict) and isinstance(second, dict)):
-        return first if second is None else second
+        return first if second in (None, True) and first is not None else second
     merged = first | second
     for key in ("properties", "$defs"):
-        if key in first and key in second:
+        if isinstance(first.get(key), dict) and isinstance(second.get(key), dict):
             members = first[key] | second[key]
             merged[key] = {name: _both(first[key].get(name), second[key].get(name)) for name in members}
     if required := [*first.get("required", ()), *second.get("required", ())]:

@@ -23,7 +23,7 @@ def wanted(context: Context, status: TaskStatus) -> Decision[TaskStatus]:
     full = status.reason == Reason.QUOTA_EXCEEDED and any(name in (status.message or "") for name in COUNTED_FOR_EVER)
     return Decision(
         status,
-        launch=handover.launch(context, status) if unlaunched and seen.is_on_record else None,
+        launch=handover.launch(context, status) if unlaunched else None,
         patches=(*_patches(seen, running), *_helper_patches(context, status)),
         removals=tuple(_removals(seen, open_attempt, running)),
         needs_room=full,

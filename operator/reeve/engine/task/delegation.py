@@ -5,7 +5,7 @@ resumes it, and the Task that compensates the step has it undo itself.
 """
 
 from reeve.api import limits, names
-from reeve.api.data import Object
+from reeve.api.data import INT64, Object
 from reeve.api.fault import Fault
 from reeve.api.kinds import Kind
 from reeve.api.status import Phase, Reason
@@ -16,7 +16,7 @@ from reeve.engine.decision import Patch
 from reeve.engine.task import recovery
 from reeve.engine.task.context import Context, Progression
 
-PASSED_DOWN = (names.DEPTH, names.SCHEDULED_AT, names.UNBUDGETED, names.ITEM)
+PASSED_DOWN = (names.DEPTH, names.SCHEDULED_AT, names.UNBUDGETED)
 
 
 def follow(context: Context, status: TaskStatus) -> Progression:
@@ -24,21 +24,21 @@ def follow(context: Context, status: TaskStatus) -> Progression:
     if child is None:
         return _start(context, status)
     is_addressed = _is_addressed(context, child)
-    if context.spec.cancel and not is_addressed:
-        return Progression(recovery.cancelled(status))
+    if not (is_addressed or status.workflow) and (context.spec.cancel or context.spec.suspend or not seen.is_on_record):
+        return _held_back(context, status)
     usage = child.status.usage.at_least(status.usage) if names.COMPENSATES not in meta.annotations else status.usage
     # As its helpers' share, since the meter counts the child's Tasks themselves.
     status = status.but(workflow=child.metadata.name, usage=usage, helpers=Helpers(usage=usage))
-    if is_addressed and child.is_at_rest:
-        return Progression(_ended(context, status, child))
-    if not is_addressed and (context.spec.suspend or not seen.is_on_record):
-        return _held_back(context, status)
+    if (is_addressed or context.spec.cancel) and child.is_at_rest:
+        return Progression(_ended(context, status.but(undoable=child.status.undoable), child))
     changes = _controls(context, child)
     patches = (Patch(Kind.WORKFLOW, child.metadata, {"spec": changes}),) if changes else ()
     return Progression(_mirrored(status, child), patches=patches)
 
 
 def _held_back(context: Context, status: TaskStatus) -> Progression:
+    if context.spec.cancel:
+        return Progression(recovery.cancelled(status))
     if context.spec.suspend:
         return Progression(status.but(reason=Reason.SUSPENDED, message="set spec.suspend to false to go on"))
     return Progression(status.but(reason=None, message=None))
@@ -46,14 +46,16 @@ def _held_back(context: Context, status: TaskStatus) -> Progression:
 
 def _start(context: Context, status: TaskStatus) -> Progression:
     seen, meta = context.seen, context.seen.task.metadata
-    if status.workflow or names.COMPENSATES in meta.annotations:
-        raise Fault(Reason.OUTCOME_UNKNOWN, f"its Workflow {meta.annotations[names.CHILD]} was deleted")
-    if context.spec.cancel:
-        return Progression(recovery.cancelled(status))
+    compensates = names.COMPENSATES in meta.annotations
+    if compensates and meta.number(names.RESUMES):  # a person has been told, and has said to go on
+        return Progression(recovery.succeeded(status, None))
+    if status.workflow or compensates:
+        advice = "check what it had done, and undo that by hand"
+        raise Fault(Reason.OUTCOME_UNKNOWN, f"its Workflow {meta.annotations[names.CHILD]} was deleted; {advice}")
     if meta.number(names.DEPTH) > limits.TEMPLATE_DEPTH:
         message = f"templates are nested over the limit of {limits.TEMPLATE_DEPTH} deep; does one call itself?"
         raise Fault(Reason.TOO_LARGE, message)
-    if context.spec.suspend or not seen.is_on_record:
+    if context.spec.cancel or context.spec.suspend or not seen.is_on_record:
         return _held_back(context, status)
     if seen.refusal:
         message = clip(printable(f"cannot create a Workflow: {seen.refusal.message}"))
@@ -67,8 +69,8 @@ def _order(context: Context) -> tuple[str, int]:
     """The child's counter that says this Task has told it to run, or to undo itself."""
     meta = context.seen.task.metadata
     if names.COMPENSATES in meta.annotations:
-        return "undo", meta.number(names.RESUMED_AT) + 1
-    return "resumes", meta.number(names.RUN)
+        return "undo", meta.number(names.RESUMES) + 1
+    return "resumes", min(meta.number(names.RUN) + int(meta.annotations[names.RESUMES]), INT64.stop - 1)
 
 
 def _is_addressed(context: Context, child: Workflow) -> bool:
@@ -79,10 +81,10 @@ def _is_addressed(context: Context, child: Workflow) -> bool:
 def _controls(context: Context, child: Workflow) -> Object:
     counter, count = _order(context)
     wanted: Object = {"suspend": bool(context.spec.suspend)}
-    if not _is_addressed(context, child):
-        wanted |= {counter: count, "cancel": counter == "undo"}
-    elif context.spec.cancel:
+    if context.spec.cancel:
         wanted = {"cancel": True}
+    elif not _is_addressed(context, child):
+        wanted |= {"undo": 0, counter: count, "cancel": counter == "undo"}
     return {field: value for field, value in wanted.items() if (getattr(child.spec, field) or False) != value}
 
 
@@ -126,5 +128,5 @@ def _manifest(context: Context) -> Object:
         "ownerReferences": [Kind.WORKFLOW.header() | parent],
     }
     given = {} if context.spec.input_value is None else {"input": context.spec.input_value}
-    spec = {"template": template, "resumes": meta.number(names.RUN)} | given
+    spec = {"template": template, "resumes": _order(context)[1]} | given
     return {**Kind.WORKFLOW.header(), "metadata": metadata, "spec": spec}

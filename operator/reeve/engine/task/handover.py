@@ -60,6 +60,7 @@ def launch(context: Context, status: TaskStatus) -> Launch:
         files=files,
         variables=input_variables(handed) | variables,
         held=bool(worker.at_most_once),
+        may_start=context.seen.is_on_record,
     )
 
 

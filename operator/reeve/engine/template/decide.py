@@ -3,7 +3,7 @@ So no time runs twice, whenever the operator stops and whatever is deleted meanw
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from reeve.api import names
 from reeve.api.data import Object, digest
@@ -24,6 +24,8 @@ from reeve.engine.workflow.templates import with_defaults
 from reeve.expressions.evaluator import Evaluator
 
 DEFAULT_KEEP = 10
+# After downtime, a run whose pods have long ended takes a moment to say so.
+GRACE = timedelta(seconds=20)
 
 
 @dataclass(frozen=True)
@@ -67,13 +69,14 @@ def decide(seen: TemplateSnapshot, now: datetime, evaluator: Evaluator) -> Decis
         )
     if status.reason and status.message != before.message:
         wanted.notices.append(Notice(status.reason, status.message or "", warning=True))
+    wakes = [one.skip_at or one.next_at for one in status.schedules or ()] if status.next_at else []
     return Decision(
         with_validity(status, template.metadata.generation, now),
         creations=tuple(wanted.creations),
         patches=tuple(wanted.patches),
         removals=tuple(wanted.removals),
         notices=tuple(wanted.notices),
-        wake_at=earliest([status.next_at, now + AFTER_A_REFUSAL if refusal else None]),
+        wake_at=earliest([*wakes, now + AFTER_A_REFUSAL if refusal else None]),
     )
 
 
@@ -83,15 +86,20 @@ def is_on_record(workflow: Meta, template: WorkflowTemplate) -> bool:
 
 def _advance(seen: TemplateSnapshot, schedule: Schedule, now: datetime, wanted: Wanted) -> ScheduleStatus:
     runs = [one for one in seen.workflows if one.metadata.labels.get(names.SCHEDULE) == schedule.name]
-    active = [one for one in runs if not one.is_at_rest]
+    active = [one for one in runs if not one.is_over]
     record = _record(seen.template, schedule, now)
     if any(one.metadata.name == record.workflow for one in runs):
         record = record.but(pending=None)
-    if record.next_at and now >= record.next_at:
+    is_due = record.next_at is not None and now >= record.next_at
+    is_forbidden = bool(active) and schedule.concurrency_policy in (None, "Forbid")
+    record = record.but(skip_at=(record.skip_at or now + GRACE) if is_due and is_forbidden else None)
+    if is_due and record.next_at and now >= (record.skip_at or now):
         due = cron.latest(schedule, record.next_at, now)
-        record = record.but(next_at=cron.next_after(schedule, now), last_at=due, workflow=None, pending=None)
+        record = record.but(
+            next_at=cron.next_after(schedule, now), last_at=due, skip_at=None, workflow=None, pending=None
+        )
         about = f"schedule {quote(schedule.name)}, {time_text(due)}"
-        if active and schedule.concurrency_policy in (None, "Forbid"):
+        if is_forbidden:
             wanted.notices.append(Notice("Skipped", f"{about}: {active[0].metadata.name} has not ended", warning=True))
         else:
             meta = seen.template.metadata
@@ -119,7 +127,7 @@ def _record(template: WorkflowTemplate, schedule: Schedule, now: datetime) -> Sc
 
 
 def _beyond_keep(schedule: Schedule, runs: Sequence[Workflow]) -> Iterator[Removal]:
-    ended = [one.metadata for one in runs if one.is_at_rest and not one.metadata.deleting]
+    ended = [one.metadata for one in runs if one.is_over and not one.metadata.deleting]
     ended.sort(key=lambda meta: meta.annotations.get(names.SCHEDULED_AT, ""), reverse=True)
     return (Removal(Kind.WORKFLOW, meta) for meta in ended[DEFAULT_KEEP if schedule.keep is None else schedule.keep :])
 

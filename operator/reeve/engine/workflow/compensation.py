@@ -72,7 +72,8 @@ def _planned(context: Context, node: Node, records: Records) -> tuple[Plan, dict
     record = records[node.name]
     if node.step.template:
         items = tuple(
-            Item(digest(child), NULL, annotations={names.CHILD: child}) for child in _children(context, record)
+            Item(digest(child, record.ledger.epoch), NULL, annotations={names.CHILD: child})
+            for child in _children(context, record)
         )
         return Plan(digest([item.work for item in items]), items), {}
     effects = _effects(context, record)
@@ -81,15 +82,14 @@ def _planned(context: Context, node: Node, records: Records) -> tuple[Plan, dict
 
 
 def _children(context: Context, record: StepStatus) -> list[str]:
-    """A template step's Workflows that have steps to undo, or have been told to."""
+    """A template step's Workflows that have steps to undo, or have been told to. Each or its Task may be deleted."""
     group = context.group(record.name)
-    standing = {children.child_of(task) for task in group.live if not ledger.is_void(task, record.ledger)}
-    without_task = ranges.parse(record.ledger.created) - set(group.current)
-    newest_last = sorted(group.workflows.values(), key=lambda child: (child.metadata.created_at, child.metadata.name))
-    by_item = {child.metadata.number(names.ITEM): child.metadata.name for child in newest_last}
-    standing |= {by_item[index] for index in without_task if index in by_item}
-    owed = (child for child in newest_last if child.status.undoable or child.spec.undo)
-    return [child.metadata.name for child in owed if child.metadata.name in standing]
+    tasks = [task for task in group.tasks if not ledger.is_void(task, record.ledger)]
+    standing = [task for task in tasks if not children.is_superseded(task)]
+    replaced = set(map(children.child_of, tasks)) - set(map(children.child_of, standing))
+    owed = {name for name, child in group.workflows.items() if child.status.undoable or child.spec.undo} - replaced
+    owed |= {children.child_of(task) for task in standing if task.status.undoable}
+    return sorted(owed) if record.ledger.created else []
 
 
 def _effects(context: Context, record: StepStatus) -> dict[int, Task | None]:

@@ -44,12 +44,14 @@ def decide(
     try:
         decision, is_held = _live(context, status), False
     except Fault as fault:
-        decision, is_held = _hold(context, status, fault), before.accepted_generation is not None
+        is_held = before.accepted_generation is not None
+        # A template that is refused is not kept, so that reverting the edit, or cancelling, finds the one that ran.
+        decision = _hold(context, status.but(template=before.template) if is_held else status, fault)
     status = stamped(decision.status, context.generation, now)
     if status.phase.ended and not before.phase.ended:
         status = status.but(endings=(status.endings or 0) + 1)
     if seen.workflow.metadata.workflow_uid and not seen.workflow.is_at_rest:
-        status = status.but(undoable=(status.phase.ended and (is_held or _leaves_effects(context, status))) or None)
+        status = status.but(undoable=(status.phase.ended and _leaves_effects(context, status, is_held)) or None)
     # One that is only held can still go on, so it is not cleaned up.
     if status.phase.ended and not (context.unfinished or is_held):
         decision = retention.clean_up(context, status)
@@ -62,8 +64,11 @@ def decide(
     return _with_orphans_stopped(context, decision)
 
 
-def _leaves_effects(context: Context, status: WorkflowStatus) -> bool:
+def _leaves_effects(context: Context, status: WorkflowStatus, is_held: bool) -> bool:
     records = {record.name: record for record in status.steps}
+    if is_held or status.accepted_generation != context.generation:
+        undone = (record.compensation and record.compensation.phase is Phase.SUCCEEDED for record in status.steps)
+        return any(record.guarded and not done for record, done in zip(status.steps, undone, strict=True))
     if status.ending and status.ending.phase is Phase.SUCCEEDED:
         return any(compensation.is_owed(context, node, records[node.name]) for node in context.graph.steps)
     return bool(compensation.failures(records))
@@ -135,10 +140,14 @@ def _under_way(
     phases = {task.status.phase for task in context.unfinished}
     waiting = phases == {Phase.WAITING} and not round_.tasks
     changed = {patch.target.uid for patch in round_.patches}
-    others = (task for task in context.unfinished if task.metadata.uid not in changed)
+    others = [task for task in context.unfinished if task.metadata.uid not in changed]
     return Decision(
         summary.under_way(status, activity, refusal, suspended=suspended, waiting=waiting),
-        patches=(*round_.patches, *controls.pass_on_suspend(others, suspended)),
+        patches=(
+            *round_.patches,
+            *controls.pass_on_suspend(others, suspended),
+            *controls.pass_on_resumes(others, status.resumes),
+        ),
         creations=tuple(round_.tasks),
         wake_at=earliest(
             [

@@ -31,13 +31,13 @@ def accept(context: Context, status: WorkflowStatus) -> WorkflowStatus:
     """Takes up a new generation, or raises Fault."""
     if status.accepted_generation == context.generation:
         return status
-    if status.reason == Reason.EDIT_REFUSED and status.observed_generation == context.generation:
-        raise Fault(status.reason, status.message or "")
+    if context.seen.workflow.is_at_rest and (status.reason == Reason.EDIT_REFUSED or context.spec.template):
+        raise Fault(status.reason or "", status.message or "")
     graph = context.graph
     if status.accepted_generation is None:
         status = status.but(started_at=context.now)
     elif is_resumed(context, status):
-        status = _resumed(context, status)
+        status = _resumed(context, status.but(undone=None))
     elif is_told_to_undo(context, status):
         status = _undoing(context, status.but(undone=context.spec.undo))
     elif not (status.ending and status.ending.resumed):

@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
-from reeve.api import limits
+from reeve.api import limits, names
 from reeve.api.data import Object, Payload, as_text, digest, encode, kind_of
 from reeve.api.fault import Fault, located
 from reeve.api.run import INCIDENTAL
@@ -54,14 +54,21 @@ def needed_identities(node: Node, results: Results) -> list[str]:
 def plan_step(node: Node, results: Results, epoch: int) -> Plan:
     step = node.step
     common = digest(_program(step), needed_identities(node, results))
-    uid = results.context.seen.workflow.metadata.uid
+    meta = results.context.seen.workflow.metadata
     identities, items, occurrences = [], [], Counter[str]()
     for resolved, more in _resolved_items(node, results):
         # What its gates see is part of its validation.
         seen = [more["scope"]] if "scope" in more and (step.validation or _only_asks(step)) else []
         identity = digest(common, resolved.raw.decode(), *seen)
         # Not the index, so that an item keeps its Task when the list around it changes.
-        items.append(Item(digest(uid, step.name, identity, occurrences[identity], epoch), resolved, more))
+        place = (meta.uid, step.name, identity, occurrences[identity])
+        # A compensated child is resumed, not replaced, since only it knows which of its steps were undone.
+        child = (
+            names.child_name(meta.name, step.name, digest(*place, epoch if results.phase else 0))
+            if step.template
+            else ""
+        )
+        items.append(Item(digest(*place, epoch), resolved, more, {names.CHILD: child} if child else {}))
         identities.append(identity)
         occurrences[identity] += 1
     return Plan(digest(identities), tuple(items))

@@ -37,6 +37,8 @@ def advance(node: Node, record: StepStatus, results: Results, basis: str) -> Ste
     marks = {names.UNBUDGETED: "true"} if results.phase else {}
     if node.key and context.group(node.name, compensation=True).tasks:
         marks[names.UNDONE] = str(record.ledger.epoch)
+    if node.step.template:
+        marks[names.RESUMES] = str(max(context.spec.resumes or 0, context.seen.workflow.status.resumes))
     wish = Wish(node.name, node.step, plan(), tally, group, node.step.parallelism, annotations=marks)
     return StepState(record, wish=wish)
 

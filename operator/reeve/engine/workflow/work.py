@@ -94,7 +94,7 @@ class Wish:
             **self.annotations,
             **item.annotations,
         }
-        annotations |= self._for_a_child(workflow, item.work) | dict(item.annotations) if "template" in spec else {}
+        annotations |= self._for_a_child(workflow) if "template" in spec else {}
         annotations |= {names.COMPENSATES: self.step, names.UNBUDGETED: "true"} if self.compensates else {}
         annotations |= {names.WORKERS_FROM: sibling} if sibling else {}
         stem = f"undo-{self.step}" if self.compensates else self.step
@@ -115,12 +115,11 @@ class Wish:
             "spec": spec | item.spec | {"input": item.input.value} | self._checkpoint(index, item.work),
         }
 
-    def _for_a_child(self, workflow: Meta, work: str) -> dict[str, str]:
+    def _for_a_child(self, workflow: Meta) -> dict[str, str]:
         depth = workflow.number(names.DEPTH) if workflow.workflow_uid else 0
-        marks = {names.CHILD: names.child_name(workflow.name, self.step, work), names.DEPTH: str(depth + 1)}
-        if self.compensates:
-            marks[names.RESUMED_AT] = str(self.tally.ledger.resumed_at or 0)
-        return marks | {key: value for key, value in workflow.annotations.items() if key == names.SCHEDULED_AT}
+        marks = {key: value for key, value in workflow.annotations.items() if key == names.SCHEDULED_AT}
+        marks |= {names.RESUMES: str(self.tally.ledger.resumed_at or 0)} if self.compensates else {}
+        return marks | {names.DEPTH: str(depth + 1)}
 
     def _checkpoint(self, index: int, work: str) -> Object:
         """Where the last try at the same work had got to, unless that was a fallback, or had finished."""

@@ -20,7 +20,7 @@ def needs_wrapping(schema: Schema) -> bool:
 
 
 def wrapped(schema: Schema) -> Schema:
-    inner = {key: value for key, value in schema.items() if key not in (*DEFINITIONS, "$schema")}
+    inner = {key: value for key, value in schema.items() if key not in (*DEFINITIONS, "$schema", "$id")}
     definitions = {key: schema[key] for key in DEFINITIONS if key in schema}
     outer = {"type": "object", "properties": {WRAPPER: inner}, "required": [WRAPPER], **definitions}
 
@@ -69,7 +69,13 @@ def closed(schema: Schema) -> Schema:
         ordered = {name: properties.get(name, {}) for name in (*required, *properties)}
         return {"type": "object", "additionalProperties": False} | part | {"properties": ordered}
 
-    return _each(schema, close)
+    # Parts that describe one object together would each forbid the others' fields.
+    is_pieced = any(
+        "allOf" in part
+        or ("properties" in part and part.keys() & {"anyOf", "oneOf", "$ref", "if", "patternProperties"})
+        for part in _parts(schema)
+    )
+    return schema if is_pieced else _each(schema, close)
 
 
 def _is_definite(part: Schema) -> bool:

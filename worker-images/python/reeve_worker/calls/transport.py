@@ -2,9 +2,9 @@
 
 import email.utils
 import http.client
-import json
 import math
 import os
+import re
 import signal
 import socket
 import time
@@ -13,8 +13,9 @@ import urllib.request
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 from reeve_worker.errors import AttemptFailed
 
@@ -95,8 +96,7 @@ class Transport:
         if not (value.isascii() and value.isprintable()):
             raise AttemptFailed(f"${variable} holds a line break or other than ASCII; mend the Secret", permanent=True)
         if value:
-            escaped = json.dumps(value)[1:-1]
-            self._secrets += [value, quote(value, safe=""), escaped, escaped.replace("/", "\\/")]
+            self._secrets.append(value)
         return value
 
     def hidden(self, value: Any, shortest: int = 8) -> Any:
@@ -105,8 +105,9 @@ class Transport:
             return {self.hidden(key): self.hidden(item) for key, item in value.items()}
         if isinstance(value, list):
             return [self.hidden(item) for item in value]
-        for secret in self._secrets if isinstance(value, str) else ():
-            value = value.replace(secret, "[redacted]") if len(secret) >= shortest else value
+        for secret in self._secrets:
+            if len(secret) >= shortest and (spellings := _spellings(secret)).search(str(value)):
+                value = spellings.sub("[redacted]", str(value))
         return value
 
     def excerpt(self, text: str | bytes) -> str:
@@ -138,6 +139,13 @@ class Transport:
             raise http.client.IncompleteRead(b"", response.length)
         names = dict.fromkeys(name.lower() for name in response.headers)
         return Response(response.status, {name: ", ".join(response.headers.get_all(name, [])) for name in names}, body)
+
+
+@cache
+def _spellings(secret: str) -> re.Pattern[str]:
+    """With any of its characters escaped for JSON, a URL or HTML."""
+    forms = r"(?:\\?{0}|(?i:\\u00{1:02x}|%{1:02x}|&#x{1:x};)|&#{1};)"
+    return re.compile("".join(forms.format(re.escape(char), ord(char)) for char in secret))
 
 
 @contextmanager
