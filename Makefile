@@ -3,7 +3,7 @@ BIN := .venv/bin
 VENV := .venv/.installed
 IN_CLUSTER := eval "$$(hack/cluster.sh env)" &&
 
-.PHONY: help demo demo-llm test unit lint format cluster-test bench chaos simulate fuzz up down env generate lock
+.PHONY: help demo demo-llm test unit lint format cluster-test outage-test bench chaos simulate fuzz up down env generate lock
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-13s %s\n", $$1, $$2}' Makefile
@@ -14,7 +14,11 @@ demo: up ## Set everything up, run an example and show its result
 demo-llm: up ## Run the support ticket example against a real small model
 	@$(IN_CLUSTER) hack/demo-llm.sh
 
-test: lint unit cluster-test ## Set everything up and run every check
+# Setting up and the outage tests mostly wait, so other checks run beside them.
+test: $(VENV) ## Set everything up and run every check
+	@$(MAKE) -s -j 2 up lint
+	@$(MAKE) -s -o up cluster-test
+	@$(MAKE) -s -o up -j 2 outage-test unit
 
 unit: $(VENV) ## Run the tests that need no cluster
 	@echo "==> Unit tests"
@@ -35,6 +39,8 @@ cluster-test: up ## Run the tests that need the cluster
 	@hack/cluster.sh tools
 	@echo "==> Cluster tests"
 	@$(IN_CLUSTER) python -m pytest -q -n 4 tests/cluster
+
+outage-test: up ## Run the tests that stop the operator or the API server
 	@echo "==> Cluster tests that stop the operator or the API server"
 	@$(IN_CLUSTER) python -m pytest -q tests/outages
 

@@ -33,7 +33,8 @@ unpack_prometheus() {
   say "Unpacking the system's Prometheus into $CHECKS"
   mkdir -p "$CHECKS/prometheus" && cd "$CHECKS/prometheus"
   [ "$(id -u)" != 0 ] || apt-get update -qq >/dev/null 2>&1 || true
-  apt-get download -qq prometheus promtool 2>/dev/null
+  apt-get download -qq prometheus
+  apt-get download -qq promtool 2>/dev/null || true # a package of its own only since Debian 13
   for package in *.deb; do dpkg -x "$package" .; done
   ln -sf "$PWD"/usr/bin/{prometheus,promtool} "$CHECKS/bin/"
 }

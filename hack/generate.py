@@ -4,13 +4,12 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from reeve.api.crds import DEFINITIONS
+from reeve.api.crds import DEFINITIONS, crd
 from reeve.api.data import Object
-from reeve.install.whole import as_yaml, definition_text
+from reeve.install.whole import as_yaml
 
 ROOT = Path(__file__).parent.parent
 SOURCE = "Generated from operator/reeve/api by `make generate`. Do not edit."
-TYPES = {"string": "string", "integer": "integer", "number": "number", "boolean": "boolean", "object": "object"}
 
 
 def _type(field: Object, definitions: Object) -> str:
@@ -27,7 +26,7 @@ def _type(field: Object, definitions: Object) -> str:
         return f"map of {_type(field['additionalProperties'], definitions)}"
     if "write a duration" in json.dumps(field):
         return "duration"
-    return "time" if field.get("format") == "date-time" else TYPES.get(field.get("type", ""), "any")
+    return "time" if field.get("format") == "date-time" else field.get("type", "any")
 
 
 def _prose(text: str) -> str:
@@ -57,7 +56,7 @@ def reference() -> str:
 
 
 def files() -> dict[Path, str]:
-    crds = {f"{definition.kind.plural}.yaml": definition_text(definition) for definition in DEFINITIONS}
+    crds = {f"{definition.kind.plural}.yaml": as_yaml(crd(definition)) for definition in DEFINITIONS}
     index = {"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization", "resources": list(crds)}
     crds["kustomization.yaml"] = as_yaml(index)
     return {ROOT / "crds" / name: f"# {SOURCE}\n{text}" for name, text in crds.items()} | {

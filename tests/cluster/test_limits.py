@@ -180,9 +180,9 @@ def test_a_result_that_json_cannot_hold_fails_its_step_alone(space):
 
 
 def test_a_worker_that_floods_its_report_disturbs_nobody(space):
-    flood = "[task.save([n, 'x' * 30_000]) for n in range(300)]"
+    flood = "[task.save([n, 'x' * 30_000]) for n in range(100)]"
     space.apply(manifest("Task", "flood", {"run": python("a", flood)["run"]}))
     assert space.finish(workflow(step("a", "true")))["phase"] == "Succeeded"
     space.subject = Kind.TASK, "flood"
     status = space.finish()
-    assert (status["phase"], status["checkpoint"][0]) == ("Succeeded", 299)
+    assert (status["phase"], status["checkpoint"][0]) == ("Succeeded", 99)

@@ -53,7 +53,7 @@ def test_the_approval_example_with_the_command_that_it_names(space):
     assert '"amount": 900' in reeve(space, "approve", "approval").stdout
     assert space.finish()["output"] == 900
     logs = kubectl(*OPERATOR, "logs", "-l", "app.kubernetes.io/name=reeve", "--tail=-1").splitlines()
-    (record,) = (json.loads(line) for line in logs if line.startswith("{") and space.name in line)
+    (record,) = (json.loads(line) for line in logs if '"decision"' in line and space.name in line)
     assert [record[key] for key in ("decision", "outcome", "workflow", "step")] == [
         "Approval",
         "Approve",

@@ -10,6 +10,7 @@ Unless it says something, its output is its input.
 
 import json
 
+from reeve.api.kinds import Kind
 from reeve.simulator import node
 
 
@@ -26,6 +27,14 @@ class Node(node.Node):
 
     def next_event(self):
         return None if self.down else super().next_event()
+
+    def evict(self, pod):
+        target = {"type": "DisruptionTarget", "status": "True", "reason": "EvictionByEvictionAPI"}
+        if "conditions" not in self.api.get(Kind.POD, pod)["status"]:
+            self.api.patch(
+                Kind.POD, pod, {"status": {"conditions": [target | {"lastTransitionTime": self.api.stamp()}]}}
+            )
+        self.api.delete(Kind.POD, pod)
 
     def start(self, pod):
         if pod["spec"]["containers"][0]["image"] != "missing":

@@ -173,6 +173,8 @@ def test_however_a_file_is_saved_it_reads_as_the_clean_one(saved):
     [
         (b"a: caf\xe9", "save the file as UTF-8"),
         (b"a:\n\tb: 1", "indent with spaces"),
+        ("a:\xa01\nb: 2".encode(), "no-break space"),
+        (b"```yaml\na: 1\n```", "Markdown fence"),
         (b"a: 1\nb: \0", "2:1: error: not valid YAML"),
         (b"a: " + b"[" * 500 + b"]" * 500, "nested more than 200 deep"),
         (

@@ -23,8 +23,9 @@ def quote(text: str) -> str:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word[:100], list(known), n=1)
-    return f"; did you mean {quote(close[0])}?" if close else ""
+    folded = {name.casefold(): name for name in known}
+    close = difflib.get_close_matches(word[:100].casefold(), list(folded), n=1)
+    return f"; did you mean {quote(folded[close[0]])}?" if close else ""
 
 
 def path_text(root: str, path: Iterable[str | int]) -> str:

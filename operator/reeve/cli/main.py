@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from reeve.cli import authoring, looking, running
+from reeve.cli import authoring, controls, looking, running
 from reeve.cli.audit import audit
 from reeve.cli.installing import enable, manifests
 from reeve.cli.operator_command import operator
@@ -29,9 +29,9 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     looking.status,
     looking.logs,
     looking.output,
-    running.cancel,
-    running.suspend,
-    running.resume,
+    controls.cancel,
+    controls.suspend,
+    controls.resume,
     reviews,
     *map(deciding, DECISIONS),
     authoring.lint,

@@ -1,12 +1,10 @@
-"""A Workflow's steps as a tree: live in a terminal, and as one line for each change in a pipe."""
+"""A Workflow's steps as a tree."""
 
-from collections.abc import AsyncGenerator, Iterator, Sequence
-from contextlib import aclosing, nullcontext
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
-from rich.console import Console, Group
-from rich.live import Live
+from rich.console import Console
 from rich.text import Text
 
 from reeve.api import names
@@ -16,6 +14,7 @@ from reeve.api.text import printable, quote
 from reeve.api.workflow import Workflow
 from reeve.api.workflow_status import WorkStatus
 from reeve.cli.family import Family
+from reeve.cli.graphs import known_graph
 from reeve.cli.printing import age
 from reeve.engine.workflow import children
 
@@ -88,8 +87,6 @@ def _steps(family: Family, workflow: Workflow, now: datetime) -> tuple[Row, ...]
 
 
 def _dependencies(workflow: Workflow) -> dict[str, tuple[str, ...]]:
-    from reeve.cli.graphs import known_graph
-
     graph = known_graph(workflow)
     return {name: node.after for name, node in graph.nodes.items()} if graph else {}
 
@@ -129,17 +126,17 @@ def _task(family: Family, name: str, task: Task, now: datetime) -> Row:
     return Row(name, status.phase, (*facts, *_spend(status.usage, 2)), status.message, _took([task], now), below)
 
 
-def _walk(row: Row, path: str = "", branch: str = "", trunk: str = "") -> Iterator[tuple[str, str, Row]]:
+def walk(row: Row, path: str = "", branch: str = "", trunk: str = "") -> Iterator[tuple[str, str, Row]]:
     yield path + row.name, branch, row
     for index, below in enumerate(row.below, 1):
         is_last = index == len(row.below)
-        yield from _walk(
+        yield from walk(
             below, f"{path}{row.name}/", trunk + ("└─ " if is_last else "├─ "), trunk + ("   " if is_last else "│  ")
         )
 
 
 def lines(row: Row) -> list[Text]:
-    found = list(_walk(row))
+    found = list(walk(row))
     width, drawn = max(len(branch) + len(one.name) for _, branch, one in found), []
     for _, branch, one in found:
         mark, style = LOOKS[one.phase]
@@ -155,43 +152,3 @@ def print_tree(family: Family, now: datetime, *, to_stderr: bool = False) -> Non
     console = Console(stderr=to_stderr)
     for line in lines(rows(family, now)):
         console.print(line, soft_wrap=True)
-
-
-async def watch(families: AsyncGenerator[Family, None], *, to_stderr: bool) -> Family:
-    """Gives the last."""
-    console, told = Console(stderr=to_stderr), dict[str, str]()
-    is_live = console.is_terminal and not console.is_dumb_terminal
-    with (
-        Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False)
-        if is_live
-        else nullcontext() as live
-    ):
-        async with aclosing(families):
-            async for family in families:
-                row = rows(family, datetime.now(UTC))
-                if live:
-                    live.update(Group(*_fitting(row, console.height - 1)), refresh=True)
-                else:
-                    _tell_changes(row, told, console)
-    if is_live:
-        print_tree(family, datetime.now(UTC), to_stderr=to_stderr)
-    return family
-
-
-def _fitting(row: Row, height: int) -> list[Text]:
-    """In a low terminal, what is under way comes before what has ended."""
-    drawn, phases = lines(row), [one.phase for _, _, one in _walk(row)]
-    first = next((index for index, phase in enumerate(phases) if index and not phase.ended), 1)
-    skipped = max(min(first - 2, len(drawn) - height), 0)
-    return [drawn[0], *drawn[1 + skipped :]]
-
-
-def _tell_changes(row: Row, told: dict[str, str], console: Console) -> None:
-    found = [(path, one) for path, _, one in _walk(row)]
-    for path, one in (*found[1:], found[0]) if row.phase.ended else found:
-        state = printable(f"{one.phase}" + (f": {one.message}" if one.message else ""))
-        is_idle = one.phase is Phase.PENDING and (one.message or "after ").startswith("after ")
-        if told.get(path) != state and not is_idle:
-            told[path] = state
-            facts = f" ({printable(', '.join(one.facts))})" if one.facts and one.phase.ended else ""
-            console.print(Text(f"{path} {state}{facts}"), soft_wrap=True)

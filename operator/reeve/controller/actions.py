@@ -10,8 +10,9 @@ from reeve.api.kinds import KINDS, Kind
 from reeve.api.launch import Launch
 from reeve.api.meta import Meta
 from reeve.api.status import Status
-from reeve.controller.cache import PARSERS, Entry
+from reeve.controller.cache import PARSERS
 from reeve.controller.cluster import ApiError, Cluster
+from reeve.controller.indexes import Entry
 from reeve.controller.namespace import Namespace
 from reeve.engine.decision import Decision, KeyWrite, Patch, Refusal, Removal
 from reeve.sandbox import identity

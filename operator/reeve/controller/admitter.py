@@ -11,7 +11,8 @@ from reeve.api.kinds import Kind
 from reeve.api.observed import Pod
 from reeve.api.status import Usage
 from reeve.api.task import Task
-from reeve.controller.cache import ACTIVE_FOR, HOLDING, WAITING, Cache
+from reeve.controller.cache import Cache
+from reeve.controller.indexes import ACTIVE_FOR, HOLDING, WAITING
 from reeve.controller.meter import Meter
 from reeve.engine import pods
 from reeve.engine.task.admission import claim_of, next_in_line, wants_to_start

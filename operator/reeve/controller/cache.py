@@ -3,11 +3,10 @@
 import logging
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
-from reeve.api import names
 from reeve.api.approval import Approval
 from reeve.api.data import Object
 from reeve.api.grants import GRANTS_ROLE, Role
@@ -18,16 +17,14 @@ from reeve.api.observed import Job, Plain, Pod
 from reeve.api.report import TaskReport
 from reeve.api.resource import Resource
 from reeve.api.task import Task
-from reeve.api.task_status import Stage
 from reeve.api.template import WorkflowTemplate
 from reeve.api.worker import Worker
 from reeve.api.workflow import Workflow
-from reeve.engine.task.admission import claim_of
-from reeve.engine.workflow.templates import is_lacking
+from reeve.controller.indexes import OF_PARENT, Entry, Index, indexes_of, parent_uid
 
 log = logging.getLogger(__name__)
 
-PARSERS: dict[Kind, Callable[[Object], "Entry"]] = {
+PARSERS: dict[Kind, Callable[[Object], Entry]] = {
     Kind.WORKFLOW: Workflow.parse,
     Kind.TASK: Task.parse,
     Kind.WORKER: Worker.parse,
@@ -40,65 +37,8 @@ PARSERS: dict[Kind, Callable[[Object], "Entry"]] = {
     Kind.ACCOUNT: Plain.parse,
     Kind.ROLE: Role.parse,
 }
-OF_AN_ATTEMPT = (Kind.REPORT, Kind.JOB, Kind.POD, Kind.ACCOUNT)
 # Long enough for any late event or reply to have arrived.
 REMEMBER_SECONDS = 600
-
-# Indexes: (kind, one of these, a value).
-OF_PARENT = "of this Workflow or Task"
-ACTIVE_IN = "may still run, in this Workflow"
-ACTIVE_FOR = "may still run, for this Worker"
-HOLDING = "holds a slot of this Worker"
-WAITING = "waits for a slot of this Worker"
-ABOUT = "decides on this Task, uses this IdempotencyRecord, follows this Workflow or lacks this template"
-STARTING = "has a first attempt, or a child Workflow, that may wait to be recorded by this Workflow or Task"
-REVIEWING = "waits for a person"
-RESOLVING = "looks for its Worker"
-Index = tuple[Kind, str, str]
-
-
-class Entry(Protocol):
-    @property
-    def metadata(self) -> Meta: ...
-
-
-def parent_uid(kind: Kind, meta: Meta) -> str | None:
-    if kind is Kind.TASK:
-        return meta.maker_uid
-    if kind is Kind.WORKFLOW:
-        return meta.owner_uid
-    return meta.labels.get(names.TASK_UID) if kind in OF_AN_ATTEMPT else None
-
-
-def _indexes(kind: Kind, entry: Entry) -> Iterator[Index]:
-    labels = entry.metadata.labels
-    if parent := parent_uid(kind, entry.metadata):
-        yield kind, OF_PARENT, parent
-    if (isinstance(entry, Pod) and entry.may_run) or (isinstance(entry, Job) and not entry.finished):
-        yield kind, ACTIVE_IN, labels.get(names.WORKFLOW_UID, "")
-        yield kind, ACTIVE_FOR, labels.get(names.WORKER, "")
-    if isinstance(entry, Approval) and not entry.problem:
-        yield kind, ABOUT, entry.spec.task
-    if isinstance(entry, IdempotencyRecord) and entry.spec.holder:
-        yield kind, OF_PARENT, entry.spec.holder.uid
-    if isinstance(entry, Workflow) and is_lacking(entry):
-        yield kind, ABOUT, entry.spec.template or ""
-    if isinstance(entry, Task) and not entry.status.phase.ended:
-        yield from ((kind, index, value) for index, value in _task_indexes(entry))
-
-
-def _task_indexes(task: Task) -> Iterator[tuple[str, str]]:
-    status = task.status
-    if about := status.key.record if status.key else task.metadata.annotations.get(names.CHILD):
-        yield ABOUT, about
-    if (status.stage is Stage.RUN and not status.attempts[0].job_uid) or status.stage is Stage.DELEGATE:
-        yield STARTING, task.metadata.maker_uid or ""
-    if status.stage is Stage.RESOLVE:
-        yield RESOLVING, ""
-    if status.review:
-        yield REVIEWING, ""
-    if claim := claim_of(task):
-        yield HOLDING if claim.holding else WAITING, names.label_value(claim.worker)
 
 
 @dataclass(slots=True)
@@ -204,7 +144,7 @@ class Cache:
         """Of an ended Task's pods, since it has its own copy."""
         for pod in self.find(Kind.POD, OF_PARENT, task.metadata.uid):
             slim = self._slots[Kind.POD][pod.metadata.name].entry = pod.without_output()
-            for index in _indexes(Kind.POD, slim):
+            for index in indexes_of(Kind.POD, slim):
                 self._indexed[index][pod.metadata.name] = slim
 
     def sweep(self, kind: Kind, present: set[str], began: int, parent: str | None = None) -> None:
@@ -227,8 +167,8 @@ class Cache:
             self._on_change(kind, states[meta.uid], None)
 
     def _reindex(self, kind: Kind, old: Entry | None, new: Entry | None) -> None:
-        fresh = set(_indexes(kind, new)) if new else set()
-        for index in set(_indexes(kind, old)) - fresh if old else ():
+        fresh = set(indexes_of(kind, new)) if new else set()
+        for index in set(indexes_of(kind, old)) - fresh if old else ():
             _discard(self._indexed, index, old.metadata.name if old else "")
         for index in fresh:
             self._indexed.setdefault(index, {})[new.metadata.name if new else ""] = new

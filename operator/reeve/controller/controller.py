@@ -14,11 +14,12 @@ from reeve.api.grants import GRANTS_ROLE
 from reeve.api.kinds import Kind
 from reeve.api.status import Status
 from reeve.controller import metrics
-from reeve.controller.cache import OF_AN_ATTEMPT, PARSERS, REVIEWING
+from reeve.controller.cache import PARSERS
 from reeve.controller.changes import Change
 from reeve.controller.client import Client
 from reeve.controller.connection import Connection
 from reeve.controller.events import Events
+from reeve.controller.indexes import OF_AN_ATTEMPT, REVIEWING
 from reeve.controller.namespace import Key, Namespace
 from reeve.controller.queue import WorkQueue
 from reeve.controller.reconciler import Question, Reconciler

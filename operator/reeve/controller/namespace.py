@@ -11,18 +11,8 @@ from reeve.api.kinds import Kind
 from reeve.api.meta import Meta
 from reeve.api.task import Task
 from reeve.controller.admitter import Admitter
-from reeve.controller.cache import (
-    ABOUT,
-    ACTIVE_IN,
-    OF_PARENT,
-    PARSERS,
-    RESOLVING,
-    STARTING,
-    Cache,
-    Entry,
-    Feed,
-    parent_uid,
-)
+from reeve.controller.cache import PARSERS, Cache, Feed
+from reeve.controller.indexes import ABOUT, ACTIVE_IN, OF_PARENT, RESOLVING, STARTING, Entry, parent_uid
 from reeve.controller.meter import Meter
 from reeve.engine.decision import Refusal
 from reeve.engine.task.admission import claim_of

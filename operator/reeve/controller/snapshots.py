@@ -6,7 +6,7 @@ from reeve.api.kinds import Kind
 from reeve.api.task import Task
 from reeve.api.template import WorkflowTemplate
 from reeve.api.workflow import Workflow
-from reeve.controller.cache import ABOUT, ACTIVE_IN, OF_PARENT
+from reeve.controller.indexes import ABOUT, ACTIVE_IN, OF_PARENT
 from reeve.controller.namespace import Namespace
 from reeve.engine.key_record import KeySnapshot
 from reeve.engine.task import helpers

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reeve.api import limits
-from reeve.api.data import BadData, Path, Payload, as_text, checked, encode
+from reeve.api.data import BadData, Path, Payload, as_text, checked, encode, kind_of
 from reeve.api.fault import Fault, located
 from reeve.api.status import Reason
 from reeve.api.text import path_text
@@ -103,6 +103,11 @@ class Template:
             return values[0] if len(values) == 1 else "".join(map(as_text, values))
 
         return valid_data(walk(self.tree), self.field, Reason.EXPRESSION_ERROR)
+
+    def holds(self, scope: Scope, evaluator: Evaluator) -> bool:
+        if not isinstance(value := self.render(scope, evaluator), bool):
+            raise Fault(Reason.EXPRESSION_ERROR, f"{self.field} gives {kind_of(value)}; it must give true or false")
+        return value
 
     def render_within(self, limit: int, scope: Scope, evaluator: Evaluator) -> Payload:
         payload = Payload.of(self.render(scope, evaluator))

@@ -7,7 +7,7 @@ import yaml
 
 from reeve import VERSION
 from reeve.api import names
-from reeve.api.crds import DEFINITIONS, Definition, crd
+from reeve.api.crds import DEFINITIONS, crd
 from reeve.api.fields import DNS_LABEL
 from reeve.api.kinds import Kind
 from reeve.api.text import quote
@@ -25,10 +25,6 @@ def as_yaml(document: object) -> str:
     return yaml.dump(document, Dumper=_PlainDumper, sort_keys=False, width=120, allow_unicode=True)
 
 
-def definition_text(definition: Definition) -> str:
-    return as_yaml(crd(definition))
-
-
 def check_shard(name: str) -> None:
     if len(name) > 40 or not re.fullmatch(DNS_LABEL, name):
         raise ValueError(f"{quote(name)} is not a shard's name; use at most 40 lower-case letters, digits and hyphens")
@@ -38,7 +34,7 @@ def manifests(operator_image: str, python_image: str, shards: list[str]) -> str:
     for image in (operator_image, python_image):
         if not re.fullmatch(r"[A-Za-z0-9][-A-Za-z0-9._/:@\[\]]*", image):
             raise ValueError(f"{quote(image)} is not an image; write it like registry.example.com/{OPERATOR_IMAGE}")
-    documents = [*map(definition_text, DEFINITIONS)]
+    documents = [as_yaml(crd(definition)) for definition in DEFINITIONS]
     documents += (path.read_text(encoding="utf-8") for base in ("policies", "") for path in shipped.files(base))
     documents += (text for shard in dict.fromkeys(shards) for text in _shard(shard))
     images = {OPERATOR_IMAGE: operator_image, PYTHON_IMAGE: python_image}

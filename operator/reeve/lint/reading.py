@@ -19,6 +19,12 @@ LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 DEEPEST = 200
 MOST_VALUES = 2_000_000
 QUOTE_IT = "put the whole value in double quotes: YAML takes `: `, ` #`, and in {…} or […] any of ,?[]{} for its own"
+ADVICE = {
+    "\xa0": "replace the no-break space here or on the line before with a plain one",
+    "\t": "indent with spaces",
+    "```": "remove the Markdown fence",
+    "<%": QUOTE_IT,
+}
 
 
 def read(file: str, data: bytes) -> list[Document]:
@@ -66,7 +72,8 @@ def _yaml(file: str, text: str) -> list[Document]:
         mark = error.problem_mark or error.context_mark
         assert mark
         line = "".join(lines[mark.line : mark.line + 1])
-        advice = f"; {QUOTE_IT}" if "<%" in line else "; indent with spaces" if line.startswith("\t") else ""
+        near = "".join(lines[max(mark.line - 1, 0) : mark.line]) + line
+        advice = next((f"; {said}" for sign, said in ADVICE.items() if sign in (near if sign == "\xa0" else line)), "")
         message = f"not valid YAML: {error.problem}{advice}"
         raise Unreadable(Finding(file, mark.line + 1, mark.column + 1, "error", message)) from None
     except yaml.reader.ReaderError as error:

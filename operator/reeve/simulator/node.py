@@ -69,14 +69,6 @@ class Node(ABC):
     def next_event(self) -> datetime | None:
         return min((run.ends for run in self.running), default=None)
 
-    def evict(self, pod: str) -> None:
-        target = {"type": "DisruptionTarget", "status": "True", "reason": "EvictionByEvictionAPI"}
-        if "conditions" not in self.api.get(Kind.POD, pod)["status"]:
-            self.api.patch(
-                Kind.POD, pod, {"status": {"conditions": [target | {"lastTransitionTime": self.api.stamp()}]}}
-            )
-        self.api.delete(Kind.POD, pod)
-
     def report(self, run: Run, **status: Any) -> bool:
         """False if the attempt has no report."""
         job = run.labels[names.JOB]

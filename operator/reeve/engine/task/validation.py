@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from reeve.api import limits
-from reeve.api.data import Object, Payload, as_text, kind_of, value_of
+from reeve.api.data import Object, Payload, as_text, value_of
 from reeve.api.fault import Fault
 from reeve.api.gates import Validation, Verdict
 from reeve.api.status import Phase, Reason
@@ -81,11 +81,7 @@ def _scope(context: Context, candidate: Candidate) -> Object:
 def _by_rules(context: Context, status: TaskStatus, spec: Validation, candidate: Candidate) -> Judgement:
     scope, broken = _scope(context, candidate), []
     for index, rule in enumerate(spec.checks or ()):
-        template = rule_template(rule, index)
-        holds = template.render(scope, context.evaluator)
-        if not isinstance(holds, bool):
-            raise Fault(Reason.EXPRESSION_ERROR, f"{template.field} gives {kind_of(holds)}; it must give true or false")
-        if not holds:
+        if not rule_template(rule, index).holds(scope, context.evaluator):
             reason = Template.parse(rule.reason, f"validate.rules[{index}].reason").render(scope, context.evaluator)
             broken.append((Verdict(rule.verdict or "Block"), index, as_text(reason or f"not true: {rule.check}")))
     verdict = next(

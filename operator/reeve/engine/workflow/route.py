@@ -1,8 +1,5 @@
 """The step kind `route`: the first rule that holds gives its label."""
 
-from reeve.api.data import kind_of
-from reeve.api.fault import Fault
-from reeve.api.status import Reason
 from reeve.api.text import quote
 from reeve.api.workflow_status import StepStatus
 from reeve.engine.workflow.graph import Formula, Node
@@ -10,11 +7,7 @@ from reeve.engine.workflow.scope import Results
 
 
 def holds(condition: Formula, results: Results) -> bool:
-    value = results.evaluate(condition)
-    if not isinstance(value, bool):
-        message = f"{condition.template.field} gives {kind_of(value)}; it must give true or false"
-        raise Fault(Reason.EXPRESSION_ERROR, message)
-    return value
+    return condition.template.holds(results.scope(condition), results.context.evaluator)
 
 
 def decide(node: Node, record: StepStatus, results: Results) -> tuple[StepStatus, str]:

@@ -1,0 +1,56 @@
+"""reeve cancel, suspend and resume"""
+
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from reeve.cli.options import FAILED, Context, Kubeconfig, Name, Namespace, fail
+
+if TYPE_CHECKING:
+    from reeve.api.workflow import Workflow
+    from reeve.cli.cluster import Caller
+
+
+def _control(verb: str, name: str, namespace: str | None, kubeconfig: str | None, context: str | None) -> None:
+    from reeve.api.kinds import Kind
+    from reeve.api.workflow import Workflow
+    from reeve.cli.cluster import Target
+
+    target = Target(namespace, kubeconfig, context)
+
+    async def change(caller: "Caller") -> str:
+        workflow = Workflow.parse(await caller.workflow(target.namespace, name))
+        await caller.patch(Kind.WORKFLOW, workflow.metadata, {"spec": _changes(verb, workflow)})
+        return workflow.metadata.name
+
+    typer.echo(f"workflow/{target.ask(change)} {verb}")
+
+
+def _changes(verb: str, workflow: "Workflow") -> dict[str, Any]:
+    spec, status, name = workflow.spec, workflow.status, workflow.metadata.name
+    if verb != "resumed":
+        if workflow.is_at_rest and status.ending and status.ending.final:
+            fail(f"{name} has already ended as {status.phase}", FAILED)
+        return {"cancel" if verb == "cancelled" else "suspend": True}
+    if status.closed_at:
+        fail(f"retention.tasks has closed {name}; run a new one", FAILED)
+    if spec.cancel or (status.phase.ended and status.phase != "Succeeded"):
+        return {"cancel": None, "suspend": None, "resumes": max(spec.resumes or 0, status.resumes) + 1}
+    if not spec.suspend:
+        fail(f"{name} is {status.phase}: only one that is suspended, failed or cancelled can be resumed", FAILED)
+    return {"suspend": None}
+
+
+def cancel(name: Name, namespace: Namespace = None, kubeconfig: Kubeconfig = None, context: Context = None) -> None:
+    """Stop a Workflow. It then compensates, and runs `finally`."""
+    _control("cancelled", name, namespace, kubeconfig, context)
+
+
+def suspend(name: Name, namespace: Namespace = None, kubeconfig: Kubeconfig = None, context: Context = None) -> None:
+    """Hold back a Workflow's new attempts."""
+    _control("suspended", name, namespace, kubeconfig, context)
+
+
+def resume(name: Name, namespace: Namespace = None, kubeconfig: Kubeconfig = None, context: Context = None) -> None:
+    """Go on with a suspended, failed or cancelled Workflow."""
+    _control("resumed", name, namespace, kubeconfig, context)

@@ -1,0 +1,74 @@
+"""Under which keys the cache finds an object, besides its name."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from reeve.api import names
+from reeve.api.approval import Approval
+from reeve.api.key_record import IdempotencyRecord
+from reeve.api.kinds import Kind
+from reeve.api.meta import Meta
+from reeve.api.observed import Job, Pod
+from reeve.api.task import Task
+from reeve.api.task_status import Stage
+from reeve.api.workflow import Workflow
+from reeve.engine.task.admission import claim_of
+from reeve.engine.workflow.templates import is_lacking
+
+OF_AN_ATTEMPT = (Kind.REPORT, Kind.JOB, Kind.POD, Kind.ACCOUNT)
+
+# Indexes: (kind, one of these, a value).
+OF_PARENT = "of this Workflow or Task"
+ACTIVE_IN = "may still run, in this Workflow"
+ACTIVE_FOR = "may still run, for this Worker"
+HOLDING = "holds a slot of this Worker"
+WAITING = "waits for a slot of this Worker"
+ABOUT = "decides on this Task, uses this IdempotencyRecord, follows this Workflow or lacks this template"
+STARTING = "has a first attempt, or a child Workflow, that may wait to be recorded by this Workflow or Task"
+REVIEWING = "waits for a person"
+RESOLVING = "looks for its Worker"
+Index = tuple[Kind, str, str]
+
+
+class Entry(Protocol):
+    @property
+    def metadata(self) -> Meta: ...
+
+
+def parent_uid(kind: Kind, meta: Meta) -> str | None:
+    if kind is Kind.TASK:
+        return meta.maker_uid
+    if kind is Kind.WORKFLOW:
+        return meta.owner_uid
+    return meta.labels.get(names.TASK_UID) if kind in OF_AN_ATTEMPT else None
+
+
+def indexes_of(kind: Kind, entry: Entry) -> Iterator[Index]:
+    labels = entry.metadata.labels
+    if parent := parent_uid(kind, entry.metadata):
+        yield kind, OF_PARENT, parent
+    if (isinstance(entry, Pod) and entry.may_run) or (isinstance(entry, Job) and not entry.finished):
+        yield kind, ACTIVE_IN, labels.get(names.WORKFLOW_UID, "")
+        yield kind, ACTIVE_FOR, labels.get(names.WORKER, "")
+    if isinstance(entry, Approval) and not entry.problem:
+        yield kind, ABOUT, entry.spec.task
+    if isinstance(entry, IdempotencyRecord) and entry.spec.holder:
+        yield kind, OF_PARENT, entry.spec.holder.uid
+    if isinstance(entry, Workflow) and is_lacking(entry):
+        yield kind, ABOUT, entry.spec.template or ""
+    if isinstance(entry, Task) and not entry.status.phase.ended:
+        yield from ((kind, index, value) for index, value in _task_indexes(entry))
+
+
+def _task_indexes(task: Task) -> Iterator[tuple[str, str]]:
+    status = task.status
+    if about := status.key.record if status.key else task.metadata.annotations.get(names.CHILD):
+        yield ABOUT, about
+    if (status.stage is Stage.RUN and not status.attempts[0].job_uid) or status.stage is Stage.DELEGATE:
+        yield STARTING, task.metadata.maker_uid or ""
+    if status.stage is Stage.RESOLVE:
+        yield RESOLVING, ""
+    if status.review:
+        yield REVIEWING, ""
+    if claim := claim_of(task):
+        yield HOLDING if claim.holding else WAITING, names.label_value(claim.worker)
