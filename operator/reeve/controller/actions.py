@@ -70,7 +70,7 @@ class Actions:
             self.space.prepared[launch.task.uid] = launch.job
         if launch.may_start:
             await self._create(Kind.JOB, job(launch, self.settings))
-            del self.space.prepared[launch.task.uid]
+            self.space.prepared.pop(launch.task.uid, None)
 
     async def _write_key(self, write: KeyWrite) -> None:
         metadata = {"name": write.name, "namespace": self.space.name}
