@@ -51,7 +51,9 @@ node() {
     cat "/proc/sys/$setting" >"sysctl-${setting##*/}"
     mount --bind "sysctl-${setting##*/}" "/proc/sys/$setting"
   done
-  for dir in /run /var/log /var/lib; do mount -t tmpfs tmpfs $dir; done
+  # containerd syncs its records many times for each pod; the images stay on disk.
+  mkdir -p containerd/io.containerd.{metadata.v1.bolt,grpc.v1.cri}
+  for dir in /run /var/log /var/lib containerd/io.containerd.*; do mount -t tmpfs tmpfs "$dir"; done
 
   ip link set lo up
   ip link add node0 type bridge

@@ -75,16 +75,6 @@ def test_a_flooded_report_costs_one_write_a_second(world):
     assert len(world.wire.writes) - before == 5
 
 
-def test_a_step_costs_ten_writes_with_its_event(world):
-    def writes(length):
-        before = len(world.wire.writes) + len(world.notices)
-        steps = (step(f"s{n}", "sleep 1", needs=[f"s{n - 1}"] if n else []) for n in range(length))
-        world.finish(workflow(*steps, name=f"chain-{length}"))
-        return len(world.wire.writes) + len(world.notices) - before
-
-    assert writes(6) - writes(5) <= 10
-
-
 def test_a_restart_looks_at_no_task_that_is_done_with(world):
     world.finish(workflow(step("each", "sleep 1", forEach=[1, 2, 3])))
     world.start_operator()

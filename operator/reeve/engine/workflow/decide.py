@@ -18,6 +18,7 @@ from reeve.engine.workflow import (
     compensation,
     edits,
     forward,
+    head_start,
     ledger,
     notices,
     retention,
@@ -61,7 +62,8 @@ def decide(
     decision = replace(
         decision, status=status, patches=(*decision.patches, *tidying), notices=notices.about(before, status)
     )
-    return _with_orphans_stopped(context, decision)
+    decision = _with_orphans_stopped(context, decision)
+    return replace(decision, status=before, notices=()) if head_start.applies(context, before, decision) else decision
 
 
 def _leaves_effects(context: Context, status: WorkflowStatus, is_held: bool) -> bool:

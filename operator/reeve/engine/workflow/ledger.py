@@ -38,6 +38,9 @@ def realignments(plan: Plan, group: Group) -> list[Patch]:
 def adopt(ledger: Ledger, plan: Plan, group: Group, *, keep_failed: bool = False) -> Ledger:
     if ledger.identity == plan.identity:
         return ledger
+    if ledger.run == 0 and group.live and not group.deleted and [*map(children.run_of, group.tasks)] == [1]:
+        # It had a head start: this is the ledger that it was made under.
+        return ledger.but(run=1, identity=plan.identity, size=len(plan.items))
     again = (Phase.CANCELLED,) if keep_failed else (Phase.CANCELLED, Phase.FAILED)
     kept = [index for index, task in group.current.items() if task.status.phase not in again]
     return emptied(ledger).but(
@@ -113,6 +116,8 @@ def is_on_record(task: Task, status: WorkflowStatus) -> bool:
     record = next((record for record in status.steps if record.name == children.step_of(task)), None)
     work = record and (record.compensation if children.is_compensation(task) else record)
     index = children.item_of(task)
+    if work and work.ledger.run == 0 and not work.phase.ended:  # it has a head start
+        return False
     # A step that an edit has broken or is replacing keeps no record to wait for.
     return not work or work.phase.ended or index >= work.ledger.size or ranges.holds(work.ledger.created, index)
 

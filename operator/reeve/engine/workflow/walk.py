@@ -35,7 +35,8 @@ def _wait(context: Context, node: Node, record: StepStatus, states: States) -> S
     group = context.group(node.name)
     needed = (states.get(name.replace("_", "-")) for name in node.step.needs or ())
     overtaken = any(state and not (state.waiting or state.record.phase.ended) for state in needed)
-    if overtaken and (running := [task for task in group.live if not task.status.phase.ended]):
+    has_a_head_start = record.ledger.run == 0
+    if (overtaken or has_a_head_start) and (running := [task for task in group.live if not task.status.phase.ended]):
         patches = tuple(map(children.supersede, running))
         return StepState(task_step.being_replaced(record), patches, waiting=True)
     if record.ledger.size:
