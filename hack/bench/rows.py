@@ -128,14 +128,18 @@ async def ten_thousand(caller: Caller, width: int = 10_000) -> Figures:
     await probe.restart(caller)
     async with fresh(caller, can_delete=False) as space:
         figures = await _each_item(space, width, "10,000") | {"full memory": (await probe.read(caller)).peak_mib}
-        waits, peaks = [], []
-        for number in range(3):
-            taken_at, name = await probe.restart(caller), f"new-{number}"
-            await space.create(Kind.WORKFLOW, name, spec=chain(1, BUSYBOX))
-            async with aclosing(space.changes(Kind.JOB, labelSelector=f"{names.WORKFLOW}={name}")) as jobs:
-                await anext(jobs)
-            waits.append(time.monotonic() - taken_at)
-            await space.run(routes(1), f"with-a-helper-{number}")
-            await asyncio.sleep(3 * SETTLE_SECONDS)
-            peaks.append((await probe.read(caller)).peak_mib)
-    return figures | {"first job": median(waits), "restart memory": median(peaks)}
+        return figures | await restarts(space)
+
+
+async def restarts(space: Space) -> Figures:
+    waits, peaks = [], []
+    for number in range(3):
+        taken_at, name = await probe.restart(space.caller), f"new-{number}"
+        await space.create(Kind.WORKFLOW, name, spec=chain(1, BUSYBOX))
+        async with aclosing(space.changes(Kind.JOB, labelSelector=f"{names.WORKFLOW}={name}")) as jobs:
+            await anext(jobs)
+        waits.append(time.monotonic() - taken_at)
+        await space.run(routes(1), f"with-a-helper-{number}")
+        await asyncio.sleep(3 * SETTLE_SECONDS)
+        peaks.append((await probe.read(space.caller)).peak_mib)
+    return {"first job": median(waits), "restart memory": median(peaks)}

@@ -56,8 +56,12 @@ class Space:
         )
 
     async def changes(self, kind: Kind, **selectors: str) -> AsyncGenerator[Object, None]:
+        """A watch that ends is taken up where it was: starting over with thousands of objects would never catch up."""
+        version = 0
         while True:
-            async for _, body in self.caller.changes(kind, self.name, **selectors):
+            since = {"resourceVersion": str(version)} if version else {}
+            async for _, body in self.caller.changes(kind, self.name, **selectors, **since):
+                version = max(version, int(body["metadata"]["resourceVersion"]))
                 yield body
 
     async def run(self, spec: Object, name: str = "bench", phase: str = "Succeeded") -> float:
