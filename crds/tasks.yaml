@@ -273,7 +273,8 @@ spec:
                     - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that succeeded'
                       rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
                   outputFormat:
-                    description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                    description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline. `python`
+                      always gives JSON.'
                     enum:
                     - JSON
                     - Text
@@ -420,7 +421,7 @@ spec:
                         minimum: 1
                         type: integer
                       timeout:
-                        description: After this it counts as rejected. Default 7d.
+                        description: After this it fails as ApprovalExpired. Default 7d.
                         maxLength: 42
                         minLength: 1
                         type: string
@@ -497,7 +498,7 @@ spec:
                     minimum: 1
                     type: integer
                   timeout:
-                    description: After this it counts as rejected. Default 7d.
+                    description: After this it fails as ApprovalExpired. Default 7d.
                     maxLength: 42
                     minLength: 1
                     type: string
@@ -555,7 +556,7 @@ spec:
                     minimum: 1
                     type: integer
                   timeout:
-                    description: After this it counts as rejected. Default 7d.
+                    description: After this it fails as ApprovalExpired. Default 7d.
                     maxLength: 42
                     minLength: 1
                     type: string
@@ -1054,7 +1055,7 @@ spec:
                     description: The Worker that is handed this request.
                     type: string
                   expiresAt:
-                    description: When it counts as rejected.
+                    description: When it expires.
                     format: date-time
                     type: string
                 required:

@@ -265,7 +265,8 @@ spec:
                     - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that succeeded'
                       rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
                   outputFormat:
-                    description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                    description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline. `python`
+                      always gives JSON.'
                     enum:
                     - JSON
                     - Text
@@ -536,7 +537,7 @@ spec:
                     minimum: 1
                     type: integer
                   timeout:
-                    description: After this it counts as rejected. Default 7d.
+                    description: After this it fails as ApprovalExpired. Default 7d.
                     maxLength: 42
                     minLength: 1
                     type: string

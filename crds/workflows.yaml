@@ -272,7 +272,8 @@ spec:
                           - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that succeeded'
                             rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
                         outputFormat:
-                          description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                          description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline. `python`
+                            always gives JSON.'
                           enum:
                           - JSON
                           - Text
@@ -421,7 +422,7 @@ spec:
                               minimum: 1
                               type: integer
                             timeout:
-                              description: After this it counts as rejected. Default 7d.
+                              description: After this it fails as ApprovalExpired. Default 7d.
                               maxLength: 42
                               minLength: 1
                               type: string
@@ -498,7 +499,7 @@ spec:
                           minimum: 1
                           type: integer
                         timeout:
-                          description: After this it counts as rejected. Default 7d.
+                          description: After this it fails as ApprovalExpired. Default 7d.
                           maxLength: 42
                           minLength: 1
                           type: string
@@ -556,7 +557,7 @@ spec:
                           minimum: 1
                           type: integer
                         timeout:
-                          description: After this it counts as rejected. Default 7d.
+                          description: After this it fails as ApprovalExpired. Default 7d.
                           maxLength: 42
                           minLength: 1
                           type: string
@@ -925,7 +926,8 @@ spec:
                                   succeeded'
                                 rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
                             outputFormat:
-                              description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                              description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.
+                                `python` always gives JSON.'
                               enum:
                               - JSON
                               - Text
@@ -1352,7 +1354,8 @@ spec:
                           - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that succeeded'
                             rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
                         outputFormat:
-                          description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                          description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline. `python`
+                            always gives JSON.'
                           enum:
                           - JSON
                           - Text
@@ -1501,7 +1504,7 @@ spec:
                               minimum: 1
                               type: integer
                             timeout:
-                              description: After this it counts as rejected. Default 7d.
+                              description: After this it fails as ApprovalExpired. Default 7d.
                               maxLength: 42
                               minLength: 1
                               type: string
@@ -1578,7 +1581,7 @@ spec:
                           minimum: 1
                           type: integer
                         timeout:
-                          description: After this it counts as rejected. Default 7d.
+                          description: After this it fails as ApprovalExpired. Default 7d.
                           maxLength: 42
                           minLength: 1
                           type: string
@@ -1636,7 +1639,7 @@ spec:
                           minimum: 1
                           type: integer
                         timeout:
-                          description: After this it counts as rejected. Default 7d.
+                          description: After this it fails as ApprovalExpired. Default 7d.
                           maxLength: 42
                           minLength: 1
                           type: string
@@ -2005,7 +2008,8 @@ spec:
                                   succeeded'
                                 rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
                             outputFormat:
-                              description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                              description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.
+                                `python` always gives JSON.'
                               enum:
                               - JSON
                               - Text
@@ -2200,7 +2204,7 @@ spec:
                 - message: write a duration like 90s, 1h30m or 7d
                   rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
               parallelism:
-                description: The most Tasks at once. Default 50.
+                description: The most unfinished steps and items at once, those that wait for a person included. Default 50.
                 maximum: 10000
                 minimum: 1
                 type: integer

@@ -268,7 +268,8 @@ spec:
                           - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that succeeded'
                             rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
                         outputFormat:
-                          description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                          description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline. `python`
+                            always gives JSON.'
                           enum:
                           - JSON
                           - Text
@@ -417,7 +418,7 @@ spec:
                               minimum: 1
                               type: integer
                             timeout:
-                              description: After this it counts as rejected. Default 7d.
+                              description: After this it fails as ApprovalExpired. Default 7d.
                               maxLength: 42
                               minLength: 1
                               type: string
@@ -494,7 +495,7 @@ spec:
                           minimum: 1
                           type: integer
                         timeout:
-                          description: After this it counts as rejected. Default 7d.
+                          description: After this it fails as ApprovalExpired. Default 7d.
                           maxLength: 42
                           minLength: 1
                           type: string
@@ -552,7 +553,7 @@ spec:
                           minimum: 1
                           type: integer
                         timeout:
-                          description: After this it counts as rejected. Default 7d.
+                          description: After this it fails as ApprovalExpired. Default 7d.
                           maxLength: 42
                           minLength: 1
                           type: string
@@ -921,7 +922,8 @@ spec:
                                   succeeded'
                                 rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
                             outputFormat:
-                              description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                              description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.
+                                `python` always gives JSON.'
                               enum:
                               - JSON
                               - Text
@@ -1348,7 +1350,8 @@ spec:
                           - message: 'remove limits.ephemeral-storage: a worker evicted for it can look like one that succeeded'
                             rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
                         outputFormat:
-                          description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                          description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline. `python`
+                            always gives JSON.'
                           enum:
                           - JSON
                           - Text
@@ -1497,7 +1500,7 @@ spec:
                               minimum: 1
                               type: integer
                             timeout:
-                              description: After this it counts as rejected. Default 7d.
+                              description: After this it fails as ApprovalExpired. Default 7d.
                               maxLength: 42
                               minLength: 1
                               type: string
@@ -1574,7 +1577,7 @@ spec:
                           minimum: 1
                           type: integer
                         timeout:
-                          description: After this it counts as rejected. Default 7d.
+                          description: After this it fails as ApprovalExpired. Default 7d.
                           maxLength: 42
                           minLength: 1
                           type: string
@@ -1632,7 +1635,7 @@ spec:
                           minimum: 1
                           type: integer
                         timeout:
-                          description: After this it counts as rejected. Default 7d.
+                          description: After this it fails as ApprovalExpired. Default 7d.
                           maxLength: 42
                           minLength: 1
                           type: string
@@ -2001,7 +2004,8 @@ spec:
                                   succeeded'
                                 rule: '!has(self.limits) || !(''ephemeral-storage'' in self.limits)'
                             outputFormat:
-                              description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.'
+                              description: 'How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline.
+                                `python` always gives JSON.'
                               enum:
                               - JSON
                               - Text
@@ -2196,7 +2200,7 @@ spec:
                 - message: write a duration like 90s, 1h30m or 7d
                   rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
               parallelism:
-                description: The most Tasks at once. Default 50.
+                description: The most unfinished steps and items at once, those that wait for a person included. Default 50.
                 maximum: 10000
                 minimum: 1
                 type: integer

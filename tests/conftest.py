@@ -1,7 +1,9 @@
 import pytest
+import yaml
 from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support")
+pytest_plugins = ["tests.support.calls"]
 
 from tests.support.cluster import Space  # noqa: E402
 from tests.support.world import World  # noqa: E402
@@ -20,3 +22,13 @@ def world():
 def space():
     with Space() as namespace:
         yield namespace
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(*documents):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.yaml"
+        path.write_text(yaml.safe_dump_all(documents))
+        return path
+
+    return save

@@ -36,7 +36,7 @@ TABLE: tuple[tuple[str, str, str | None, str, float], ...] = (
     ("Lease to a new workflow's first Job (played)", "first job", None, "s", 15),
     ("1,000 Workflows waiting for approval", "waiting", None, "% of a core", 2),
     ("Idle memory, helpers included", "idle memory", None, "MiB", 150),
-    ("A neighbour's delay beside runaway expressions", "delay", None, "s", 2),
+    ("A neighbour's delay beside hostile workflows", "delay", None, "s", 2),
 )
 
 

@@ -1,6 +1,7 @@
 """One round of each measurement. Each gives its figures by name."""
 
 import asyncio
+import json
 import time
 from contextlib import aclosing
 from itertools import pairwise
@@ -20,6 +21,8 @@ QUIET_SECONDS = 15
 # What the Job controller manages with its default of 20 requests a second.
 JOBS_A_SECOND = 4
 RUNAWAY = "<% lists.range(9999).map(a, lists.range(9999)).size() > 0 %>"
+BAD_RESULTS = ("[" * 2000 + "]" * 2000, '"\\ud800"', "NaN", '{"a": 1, "a": 2}', "9" * 4000)
+FLOOD = "def run(input, task):\n  for n in range(200): task.save([n, 'x' * 30_000])\n  raise SystemExit(1)"
 
 
 async def chains(caller: Caller) -> Figures:
@@ -59,6 +62,9 @@ def _hostile() -> list[Object]:
     def rule(condition: str) -> Object:
         return {"route": {"rules": [{"label": "a", "when": condition}], "default": "b"}, "optional": True}
 
+    def writing(text: str) -> Object:
+        return {"image": BUSYBOX["image"], "script": 'printf %s "$TEXT" >"$REEVE_OUTPUT"', "env": {"TEXT": text}}
+
     doubling = "cel.bind(s, s + s + s + s, " * 15 + "size(s) > 0" + ")" * 15
     levels = {f"l{n}": {"anyOf": [{"$ref": f"#/$defs/l{n + 1}"}] * 4} for n in range(30)} | {"l30": {"type": "null"}}
     failing = {"name": "last", "route": {"rules": [{"label": "a", "when": "<% 1 / 0 == 1 %>"}], "default": "b"}}
@@ -66,6 +72,11 @@ def _hostile() -> list[Object]:
         {"steps": [*({"name": f"s{n}"} | rule(RUNAWAY) for n in range(8)), failing]},
         {"steps": [*({"name": f"s{n}"} | rule(f"<% cel.bind(s, 'abc', {doubling}) %>") for n in range(3)), failing]},
         {"steps": [failing], "inputSchema": {"$defs": levels, "$ref": "#/$defs/l0"}},
+        {"steps": [failing], "inputSchema": {"$ref": "#", "type": "null"}},
+        {"steps": [failing], "inputSchema": {"pattern": "^(a+)+$"}, "input": "a" * 50_000 + "!"},
+        {"steps": [failing], "input": json.loads("[" * 500 + "]" * 500)},
+        {"steps": [{"name": f"s{n}", "run": writing(text)} for n, text in enumerate(BAD_RESULTS)]},
+        {"steps": [{"name": "flood", "run": {"python": FLOOD}}]},
     ]
 
 

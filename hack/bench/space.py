@@ -59,7 +59,8 @@ class Space:
         """A watch that ends is taken up where it was: starting over with thousands of objects would never catch up."""
         version = 0
         while True:
-            since = {"resourceVersion": str(version)} if version else {}
+            # One that then gives nothing may have been too far behind.
+            since, version = {"resourceVersion": str(version)} if version else {}, 0
             async for _, body in self.caller.changes(kind, self.name, **selectors, **since):
                 version = max(version, int(body["metadata"]["resourceVersion"]))
                 yield body

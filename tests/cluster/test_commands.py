@@ -58,6 +58,8 @@ def test_run_follows_a_file_and_the_others_show_what_it_did(space, reeve):
         False,
     )
 
+    again = reeve("run", path, "-i", 'texts:=["a b", "c"]')
+    assert (again.stdout, "is unchanged" in again.stderr, len(space.all(Kind.JOB))) == (done.stdout, True, 3)
     assert reeve("-n", space.name, "list").stdout.split()[5:8] == ["word-count", "Succeeded", "3/3"]
     assert yaml.safe_load(reeve("output", "workflow/word-count", "count", "-o", "yaml").stdout) == [2, 1]
     assert "├─ ✓ count" in reeve("status", "word-count").stdout

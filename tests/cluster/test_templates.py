@@ -1,7 +1,7 @@
 import pytest
 
 from reeve.api.kinds import Kind
-from tests.support.cluster import ECHO, OPERATOR_USER, Refused, eventually, request
+from tests.support.cluster import ECHO, OPERATOR_USER, Refused, command, eventually, request
 from tests.support.manifests import run, step, template, templated, workflow
 
 
@@ -58,3 +58,36 @@ def test_only_the_operator_writes_a_child_and_it_writes_no_other(space):
         allowed()
         with pytest.raises(Refused, match="ValidatingAdmissionPolicy"):
             refused()
+
+
+def test_controls_and_approvals_reach_a_child_through_its_parent(space):
+    inner = template(
+        "inner", step("ask", approval={"users": ["admin", "kubernetes-admin"]}), step("work", "true", needs=["ask"])
+    )
+    space.apply(
+        inner,
+        workflow(
+            step("call", template="inner"), step("more", template="inner", needs=["call"]), budget={"attempts": 1}
+        ),
+    )
+
+    def reeve(verb):
+        command("reeve", verb, "flow", "-n", space.name)
+
+    def until_children_are(*phases):
+        def children():
+            return sorted(one["status"].get("phase", "") for one in space.all(Kind.WORKFLOW, workflow="flow"))
+
+        eventually(lambda: children() == list(phases), f"children that are {phases}")
+
+    until_children_are("Waiting")
+    reeve("suspend")
+    until_children_are("Suspended")
+    reeve("resume")
+    reeve("approve")
+    until_children_are("Succeeded", "Waiting")
+    reeve("approve")
+    assert space.finish()["reason"] == "BudgetExceeded"
+    space.edit(budget={"attempts": 2}, resumes=1)
+    status = space.finish()
+    assert (status["phase"], status["usage"]["attempts"]) == ("Succeeded", 2)

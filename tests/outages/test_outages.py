@@ -4,11 +4,12 @@ import json
 import subprocess
 import sys
 import urllib.request
+from datetime import UTC, datetime
 from socket import socket
 
 from reeve.api.kinds import Kind
 from tests.support.cluster import ECHO, HOLD, OPERATOR, Space, eventually, kubectl, say
-from tests.support.manifests import phases, run, step, task, worker, workflow
+from tests.support.manifests import phases, run, step, task, template, worker, workflow
 from tests.support.outages import kill_leader, leader, operator_down, restart_api_server, wait_for_operator
 
 SAVES_ON_CUE = """
@@ -48,6 +49,22 @@ def test_workers_finish_while_the_operator_is_down_and_no_result_is_invented(spa
     assert (ended["reported"]["checkpoint"], ended["reported"]["usage"]["tokens"]) == (2, 3)
 
 
+def test_a_scheduled_run_that_falls_due_while_the_operator_is_down_is_made_once(space):
+    work = step("a", route={"rules": [], "default": "a"})
+    space.apply(template("tick", work, schedules=[{"name": "often", "cron": "* * * * *"}]))
+    space.until(lambda status: "nextAt" in status)
+    with operator_down():
+        due = space.until(lambda status: "nextAt" in status)["nextAt"]
+        eventually(lambda: datetime.now(UTC) > datetime.fromisoformat(due), "its time")
+    space.until(lambda status: status["nextAt"] > due)
+
+    def times():
+        return [one["metadata"]["annotations"]["reeve.dev/scheduled-at"] for one in space.all(Kind.WORKFLOW)]
+
+    eventually(lambda: [time for time in times() if time >= due], "the run")
+    assert len(times()) == len(set(times()))
+
+
 def test_after_a_kill_the_standby_keeps_held_slots_and_resumes_only_what_failed(space):
     fails_once = workflow(
         step("a", say(1)), step("b", worker="mended", input="<% steps.a.output + 1 %>"), name="failed"
@@ -83,11 +100,15 @@ def test_on_sigterm_the_leader_gives_the_lease_up():
     wait_for_operator()
 
 
-def test_the_worker_and_the_operator_ride_out_an_api_server_restart(space):
+def test_the_worker_the_operator_and_the_command_ride_out_an_api_server_restart(space):
     saver = step("saver", run={"python": SAVES_ON_CUE}, input={"saves": 40, "pause": 0.1})
     space.apply(workflow(saver, step("next", "true", needs=["saver"])))
-    space.release(space.pod_saying("holding"))
-    restart_api_server()
+    pod = space.pod_saying("holding")
+    with subprocess.Popen(["reeve", "status", "flow", "-w", "-n", space.name], stdout=subprocess.PIPE) as following:
+        following.stdout.readline()
+        space.release(pod)
+        restart_api_server()
+        assert (b"flow Succeeded" in following.communicate(timeout=300)[0], following.returncode) == (True, 0)
     status = space.finish()
     assert (phases(status), status["usage"]["tokens"]) == ({"saver": "Succeeded", "next": "Succeeded"}, 40)
     assert status["usage"]["attempts"] == 2

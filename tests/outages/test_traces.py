@@ -3,9 +3,10 @@ from base64 import b64decode
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from reeve.api.kinds import Kind
+from reeve.install.shipped import HOME
 from tests.support.cluster import HOLD, OPERATOR, eventually, kubectl, request
 from tests.support.manifests import load, run, step, template, workflow
-from tests.support.outages import HOME, leader, operator_pods, wait_for_operator
+from tests.support.outages import leader, operator_pods, wait_for_operator
 
 COLLECTOR = """
 import base64, http.server

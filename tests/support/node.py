@@ -53,25 +53,21 @@ class Node(node.Node):
         return float(words.get("sleep", 1))
 
     def result(self, run):
-        return _result(run)
+        words = _words(run)
+        if run.stopped:
+            return (0, '"half done"') if "trap" in words else (137, "")
+        is_the_bad_one = "fail-on" in words and run.input.get("n") == int(words["fail-on"])
+        if is_the_bad_one or run.about["attempt"] < int(words.get("flaky", 0)):
+            return 1, "it broke"
+        if "answers" in words:  # one for each round, or revision of the output that it is handed
+            answers = json.loads(words["answers"])
+            turn = run.input.get("round", 1) - 1 + (run.input.get("output") or {}).get("revision", 0)
+            return 0, json.dumps(answers[min(turn, len(answers) - 1)])
+        if "drafts" in words:
+            return 0, json.dumps({"revision": run.about["revision"]})
+        output = json.dumps(run.about["checkpoint"] if "resumed" in words else run.input)
+        return int(words.get("exit", 0)), words.get("say", output)
 
 
 def _words(run):
     return dict(line.strip().partition(" ")[::2] for line in run.script.split(";"))
-
-
-def _result(run):
-    words = _words(run)
-    if run.stopped:
-        return (0, '"half done"') if "trap" in words else (137, "")
-    is_the_bad_one = "fail-on" in words and run.input.get("n") == int(words["fail-on"])
-    if is_the_bad_one or run.about["attempt"] < int(words.get("flaky", 0)):
-        return 1, "it broke"
-    if "answers" in words:  # one for each round, or revision of the output that it is handed
-        answers = json.loads(words["answers"])
-        turn = run.input.get("round", 1) - 1 + (run.input.get("output") or {}).get("revision", 0)
-        return 0, json.dumps(answers[min(turn, len(answers) - 1)])
-    if "drafts" in words:
-        return 0, json.dumps({"revision": run.about["revision"]})
-    output = json.dumps(run.about["checkpoint"] if "resumed" in words else run.input)
-    return int(words.get("exit", 0)), words.get("say", output)

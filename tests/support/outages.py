@@ -3,9 +3,8 @@
 from contextlib import contextmanager
 
 from reeve.api.kinds import Kind
+from reeve.install.shipped import HOME
 from tests.support.cluster import OPERATOR, Refused, cluster_script, eventually, kubectl, request
-
-HOME = "reeve-system"
 
 
 def leader():

@@ -5,6 +5,7 @@ from datetime import timedelta
 from reeve.api import names
 from reeve.api.fields import earliest
 from reeve.api.kinds import KINDS, Kind
+from reeve.controller.namespace import TIDYING_DELAY
 from reeve.expressions.operations import InProcess
 from reeve.simulator import world
 from tests.support.api_server import ApiServer
@@ -63,7 +64,7 @@ class World(world.World):
         if bodies:
             self.apply(*bodies)
         self.run_until(lambda: has_finished(self.api.get(*self.subject)))
-        self.settle()
+        self.wait(TIDYING_DELAY)
         return self.status
 
     def run_until(self, done):
@@ -79,8 +80,10 @@ class World(world.World):
 
     def wait(self, seconds):
         end = self.api.now + timedelta(seconds=seconds)
-        while self.settle() and self.api.now < end:
+        self.settle()
+        while self.api.now < end:
             self.api.now = earliest([self.next_event(), end])
+            self.settle()
 
     def step_operator(self, key):
         try:

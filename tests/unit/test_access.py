@@ -2,13 +2,11 @@ import json
 
 import pytest
 import yaml
-from typer.testing import CliRunner
 
 from reeve.api.grants import Grant, Grantable, rules_for
 from reeve.api.kinds import Kind
 from reeve.audit.findings import pod_labels
 from reeve.audit.inventory import selects
-from reeve.cli.main import app
 from reeve.install import enable
 from tests.support.manifests import plain, run, step, task, worker, workflow
 
@@ -118,51 +116,3 @@ def test_which_pods_the_network_policies_select(world):
         assert selecting(
             pod_labels(run_.step, world.operator.space.cache.get(Kind.WORKER, run_.step).spec)
         ) == selecting(run_.labels)
-
-
-def printed(*words):
-    result = CliRunner().invoke(app, ["enable", *words, "--api-server", "[fd00::1]:6443"])
-    return result.exit_code, result.stdout, result.stderr
-
-
-@pytest.mark.parametrize("namespace", ["team-a", "no", "123"])
-def test_enable_prints_plain_manifests(namespace):
-    code, text, _ = printed(
-        namespace, "--secret", "default", "--secret", "b", "--role", "r", "--pod-label", 'k=\\1 "v": #'
-    )
-    first, *others = yaml.safe_load_all(text)
-    named = {(body["kind"], body["metadata"]["name"]): body for body in others}
-    assert (code, first["metadata"]["name"], {body["metadata"]["namespace"] for body in others}) == (
-        0,
-        namespace,
-        {namespace},
-    )
-    assert [rule["resourceNames"] for rule in named["Role", "reeve-grants"]["rules"]] == [
-        ["default", "b"],
-        ["r"],
-        ['k=\\1 "v": #'],
-    ]
-    egress = named["NetworkPolicy", "reeve-api-server"]["spec"]["egress"]
-    assert egress == [{"to": [{"ipBlock": {"cidr": "fd00::1/128"}}], "ports": [{"port": 6443}]}]
-
-
-@pytest.mark.parametrize(
-    ("words", "message"),
-    [
-        (["reeve-system"], "the operator's own namespace"),
-        (["a\nb"], "is not a namespace's name"),
-        (["a", "--secret", "b,c"], "repeat the option for each"),
-        (["a", "--role", "*"], "repeat the option for each"),
-        (["a", "--role", "reeve-operator"], "cannot be given to a worker"),
-        (["a", "--pod-label", "team"], "is not KEY=VALUE"),
-        (["a", "--api-server", "api.example.com:443"], "is not an address and port"),
-    ],
-)
-def test_enable_refuses_in_one_line_and_prints_nothing(words, message):
-    code, text, error = printed(*words)
-    assert (code, text, message in error, error.count("\n")) == (2, "", True, 1)
-
-
-def test_without_a_cluster_enable_says_what_it_could_not_narrow(tmp_path):
-    result = CliRunner().invoke(app, ["enable", "a", "--kubeconfig", str(tmp_path / "none")])
-    assert (result.exit_code, "10.0.0.0/8" in result.stdout, "pass --api-server" in result.stderr) == (0, True, True)

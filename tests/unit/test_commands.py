@@ -1,36 +1,23 @@
 """The commands that need no cluster, and what the others show."""
 
-import json
 import subprocess
 import sys
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
-import yaml
 
 from reeve.api.kinds import Kind
 from reeve.api.task import Task
 from reeve.api.workflow import Workflow
-from reeve.cli import printing, tree
+from reeve.cli import files, printing, tree
 from reeve.cli.family import Family
+from reeve.cli.inputs import parse_inputs
 from reeve.engine.workflow.preview import preview
 from reeve.expressions.operations import InProcess
 from reeve.lint.reading import read
 from tests.support.commands import reeve
-from tests.support.manifests import ROOT, run, step, template, worker, workflow
-
-TICKET, SCENARIO = ROOT / "examples/agents/ticket.yaml", ROOT / "examples/scenarios/ticket.yaml"
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(*documents):
-        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.yaml"
-        path.write_text(yaml.safe_dump_all(documents))
-        return path
-
-    return save
+from tests.support.manifests import answering, run, step, template, worker, workflow
 
 
 def family_in(world):
@@ -65,50 +52,6 @@ def test_an_error_is_one_line(words, says):
     assert (said.code, said.out, said.err.count("\n"), says in said.err) == (2, "", 1, True), said.err
 
 
-def test_the_example_scenario_holds_and_a_changed_one_does_not(saved):
-    said = reeve("simulate", TICKET, "-s", SCENARIO)
-    assert (said.code, json.loads(said.out)["team"], "revision 1, 4 attempts" in said.err) == (0, "technical", True)
-    rejecting = yaml.safe_load(SCENARIO.read_text()) | {"decisions": {"draft": "Reject"}}
-    said = reeve("simulate", TICKET, "-s", saved(rejecting))
-    assert (said.code, 'step "send" is Skipped, not Succeeded' in said.err) == (1, True)
-
-
-def test_a_simulation_has_items_time_outs_fallbacks_compensation_children_and_expiry(saved):
-    steps = [
-        step("each", worker="elsewhere", forEach="<% input.list %>", input="<% item %>", compensate={"worker": "undo"}),
-        step("slow", "x", timeout="1m", fallback=["spare"], needs=["each"]),
-        step("inner", template="ask", needs=["slow"]),
-    ]
-    files = saved(workflow(*steps), template("ask", step("ok", approval={"groups": ["g"], "quorum": 2})))
-    results = {"each": {"output": 1}, "each/1": {"output": 2}, "slow": {"takes": "1h"}, "spare": {}, "each/undo": {}}
-
-    def simulate(decision):
-        return reeve(
-            "simulate", files, "-i", "list:=[5, 6]", "-s", saved({"results": results, "decisions": {"ok": decision}})
-        )
-
-    assert (simulate("Approve").code, 'fallback "spare"' in simulate("Approve").err) == (0, True)
-    expired = simulate("Ignore")
-    assert (expired.code, "nobody decided within 7d" in expired.err, "undo each" in expired.err) == (1, True, True)
-
-
-@pytest.mark.parametrize(
-    ("scenario", "says"),
-    [
-        ({"results": {"clasify": {}}}, 'no step or Worker "clasify"; did you mean "classify"?'),
-        ({}, 'nothing for "classify"; add `classify: {output: …}` under results'),
-        ({"expect": {}}, "set phase, reason, output or steps"),
-        ({"results": {"classify": {"takes": "soon"}}}, '3:5: error: results.classify.takes: "soon" is not valid'),
-        ({"results": {"classify": {"topic": "x"}}}, "an output goes under `output`"),
-        ({"result": {}}, 'did you mean "results"'),
-        ({"decisions": {"draft": "Maybe"}}, "decisions.draft.decision: Input should be 'Approve'"),
-    ],
-)
-def test_a_scenario_that_falls_short_says_what_to_add(saved, scenario, says):
-    said = reeve("simulate", TICKET, "-s", saved(scenario))
-    assert (said.code, says in said.err) == (2, True), said.err
-
-
 def test_a_graph_has_each_step_and_no_implied_arrow(saved):
     steps = step("a", run={"image": '"><script>'}), step("end", "x", needs=["a"]), step("c", "x", needs=["a", "end"])
     path = saved(workflow(*steps, step("d", "x"), finally_=[step("last", "x")]))
@@ -122,17 +65,6 @@ def test_a_graph_has_each_step_and_no_implied_arrow(saved):
     assert "<script" not in drawn
     picture = ElementTree.fromstring(reeve("graph", path, "-o", "svg").out)
     assert {'"><script>', "a", "end", "c", "d", "last"} <= {element.text for element in picture}
-
-
-def test_manifests_name_the_images_and_add_shards():
-    found = list(yaml.safe_load_all(reeve("manifests", "--registry", "r.test/a/", "--shard", "big").out))
-    pods = [body["spec"]["template"] for body in found if body["kind"] == "Deployment"]
-    images = [
-        (pod["spec"]["containers"][0]["image"], pod["metadata"]["annotations"]["reeve.dev/python-image"])
-        for pod in pods
-    ]
-    assert images == [("r.test/a/reeve-operator:0.1.0", "r.test/a/reeve-python:0.1.0")] * 2
-    assert "--lease=reeve-shard-big" in pods[1]["spec"]["containers"][0]["args"]
 
 
 def test_the_tree_says_what_each_step_waits_for_and_keeps_text_as_text(world):
@@ -150,9 +82,17 @@ def test_the_tree_says_what_each_step_waits_for_and_keeps_text_as_text(world):
 
 
 @pytest.mark.parametrize("form", ["json", "yaml"])
-def test_printed_data_reads_back_the_same_and_cannot_act_on_a_terminal(capsys, form):
-
-    value = {"y": ["n", "1e3", "0o7", "", "é\x9b\u202e\x1b😀", "two\nlines"]}
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"y": ["n", "1e3", "0o7", "", "é\x9b\u202e\x1b😀", "two\nlines"]},
+        {"a": "so..."},
+        ["a\n...\n"],
+        "so...",
+        "a\n...\n\n",
+    ],
+)
+def test_printed_data_reads_back_the_same_and_cannot_act_on_a_terminal(capsys, form, value):
     printing.print_data(value, form)
     text = capsys.readouterr().out
     assert (read("f", text.encode())[0].body, text.replace("\n", "").isprintable()) == (value, True)
@@ -197,10 +137,34 @@ def test_a_diff_foretells_what_the_edit_then_does(world, changes, expected, seco
     assert set(world.ran[before:]) == {name for name in effects if effects[name] in ("rerun", "maybe") and not refused}
 
 
-def test_a_simulation_ends_though_a_failure_is_approved_for_ever(saved):
-    body = workflow(step("a", "x", escalate={"groups": ["g"]}))
-    body["metadata"] |= {"namespace": "prod", "ownerReferences": [{"uid": "gone"}]}
-    said = reeve(
-        "simulate", saved(body), "-s", saved({"results": {"a": {"error": "no"}}, "decisions": {"a": "Approve"}})
-    )
-    assert (said.code, "step a asks again and again" in said.err) == (2, True)
+def test_lint_says_when_it_has_checked_nothing(saved):
+    other = saved({"kind": "ConfigMap"})
+    said = reeve("lint", other)
+    assert (said.code, said.out, "nothing was checked" in said.err) == (0, "", True)
+    assert [reeve("lint", "--strict", path).code for path in (other, saved(workflow(step("a", "x"))))] == [1, 0]
+
+
+def test_an_input_file_is_data_even_if_it_looks_like_a_list(saved):
+    listing = {"kind": "ShoppingList", "items": [{"a": 1}, {"b": 2}]}
+    assert parse_inputs([f"@{saved(listing)}"]) == [listing]
+
+
+def test_a_workflow_is_chosen_by_its_generate_name(saved):
+    path = saved(*(workflow(step(name, "x")) | {"metadata": {"generateName": f"{name}-"}} for name in ("one", "two")))
+    assert "--workflow: one-, two-" in reeve("graph", path).err
+    assert "two" in reeve("graph", path, "--workflow", "two-").out
+
+
+def test_run_takes_along_only_what_is_in_its_namespace(saved):
+    workers = [worker(name, "x") | {"metadata": {"name": name, "namespace": name}} for name in ("here", "there")]
+    _, beside, _ = files.to_run([str(saved(workflow(step("a", "x")), *workers))], None, [], "here")
+    assert [one["metadata"]["name"] for one in beside] == ["here"]
+
+
+def test_calls_to_one_worker_have_rows_of_their_own(world):
+    plan = {"calls": [{"worker": "tool"}] * 2}
+    loop = step("a", supervise={"planner": "planner", "workers": ["tool"], "maxRounds": 2})
+    world.apply(answering("planner", plan), worker("tool", "sleep 99"), workflow(loop))
+    world.wait(30)
+    paths = [path for path, _, _ in tree.walk(tree.rows(family_in(world), world.api.now))]
+    assert paths[2:] == ["flow/a/call tool/0", "flow/a/call tool/1"]

@@ -12,6 +12,7 @@ from reeve.api.kinds import Kind
 from reeve.controller.cluster import ApiError
 from reeve.controller.namespace import Key
 from reeve.controller.turns import PASSES_A_LANE, Turns
+from reeve.engine.workflow.roster import Group
 from reeve.expressions import isolated
 from reeve.expressions.isolated import Isolated
 from tests.support.manifests import run, step, task, workflow
@@ -91,3 +92,12 @@ def test_a_task_whose_status_cannot_be_stored_fails_by_name(world, monkeypatch):
 
     monkeypatch.setattr(world.api, "replace_status", cramped)
     assert "1.5 MiB" in world.finish(task("x", approval={"users": ["u"]}))["message"]
+
+
+def test_a_pass_sorts_in_only_the_tasks_that_are_under_way_or_have_just_ended(world, monkeypatch):
+    world.apply(workflow(step("each", "sleep 1", forEach=list(range(60)), parallelism=2)))
+    world.run_until(lambda: len(world.ran) >= 50)
+    sorted_in, add = set(), Group.add
+    monkeypatch.setattr(Group, "add", lambda group, one: (sorted_in.add(one.metadata.uid), add(group, one)))
+    world.run_until(lambda: len(world.ran) == 60)
+    assert len(sorted_in) == 12

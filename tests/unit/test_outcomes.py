@@ -21,7 +21,7 @@ SECOND = timedelta(seconds=1)
 
 
 def admitted(program=None, **spec):
-    new = Task.parse(task(run=run("x", **program or {}), **spec))
+    new = Task.parse(task(run=run("x") | (program or {}), **spec))
     return new.but(status=decide(TaskSnapshot(new), NOON, InProcess()).status)
 
 
@@ -170,3 +170,18 @@ def test_the_last_state_of_a_pod_that_was_taken_for_vanished_is_judged_like_any_
     of = of.but(status=decide(TaskSnapshot(of, confirmed=frozenset(Kind)), NOON, InProcess()).status)
     assert of.status.attempts[0].stop.reason == "OutcomeUnknown"
     assert result(of, disruption=disruption)["attempts"][0]["reason"] == reason
+
+
+@pytest.mark.parametrize(("code", "stage"), [(65, "Done"), (1, "Backoff")])
+@pytest.mark.parametrize("reason", ["OutcomeUnknown", "TooLarge", "InvalidOutput", "TimedOut"])
+def test_exit_65_is_not_retried_whatever_reason_it_gives_and_may_have_had_its_effect(reason, code, stage):
+    status = result(admitted(retry={"limit": 1}), f"{reason}: so", code, "Error")
+    assert (status["stage"], status["attempts"][0]["reason"], status["uncertain"]) == (stage, reason, True)
+
+
+def test_the_cached_report_will_do_only_if_it_has_the_output_of_the_sdk():
+    of_the_sdk = admitted({"script": None, "python": "x"})
+    assert result(of_the_sdk, report={"output": "1"}, confirmed=frozenset())["output"] == 1
+    for of, report in ((of_the_sdk, {"checkpoint": "1"}), (admitted({"reports": True}), {"output": "1"})):
+        with pytest.raises(Unconfirmed):
+            result(of, report=report, confirmed=frozenset())

@@ -82,6 +82,10 @@ class Access(Spec):
     service_account_annotations: Marks | None = None
     """For cloud identity: put on each attempt's ServiceAccount."""
 
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return (*(self.secrets or ()), *(self.config_maps or ()))
+
 
 class Toleration(Spec):
     key: str | None = None

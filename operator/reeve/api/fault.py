@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
+from reeve.api import limits
+from reeve.api.data import BadData, checked
 from reeve.api.status import Reason
 
 
@@ -22,3 +25,16 @@ def located(place: str, reason: Reason | None = None) -> Iterator[None]:
         yield
     except Fault as fault:
         raise Fault(reason or fault.reason, f"{place}: {fault.message}") from None
+
+
+def valid_data(value: Any, root: str, reason: Reason) -> Any:
+    try:
+        return checked(value, root)
+    except BadData as error:
+        raise Fault(reason, str(error)) from None
+
+
+def too_large(subject: str, size: int | None, limit: int) -> Fault:
+    actual = "is" if size is None else f"is {limits.size_text(size)},"
+    advice = "pass less, or keep the data in a volume or a store and pass its address"
+    return Fault(Reason.TOO_LARGE, f"{subject} {actual} over the limit of {limits.size_text(limit)}; {advice}")

@@ -41,7 +41,7 @@ class Reviewers(Spec):
 
 class Gate(Reviewers):
     timeout: Duration | None = None
-    """After this it counts as rejected. Default 7d."""
+    """After this it fails as ApprovalExpired. Default 7d."""
     message: Message | None = None
     """What to tell the reviewers. May hold expressions."""
     notify: ObjectName | None = None

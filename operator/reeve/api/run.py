@@ -86,7 +86,7 @@ class Run(Spec):
     resources: Resources | None = None
     """CPU, memory and other resources for the container."""
     output_format: Literal["JSON", "Text"] | None = None
-    """How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline."""
+    """How to read $REEVE_OUTPUT: as JSON (default), or as Text less one final newline. `python` always gives JSON."""
     reports: bool | None = None
     """Gives each attempt a TaskReport for checkpoints, progress, usage and outputs up to 200 KiB.
     Default: true for `python`, `llm` and `http`, else false."""

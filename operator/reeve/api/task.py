@@ -67,6 +67,13 @@ class Work(Call):
     template: ObjectName | None = None
     """A WorkflowTemplate to run as a child Workflow, whose output is the result. Not for a standalone Task."""
 
+    @property
+    def gates(self) -> dict[str, Gate]:
+        """Those that are set, by field."""
+        of_output = self.validation.approval if self.validation else None
+        gates = {"approval": self.approval, "escalate": self.escalate, "validate.approval": of_output}
+        return {field: gate for field, gate in gates.items() if gate}
+
 
 PROGRAM_FIELDS = ("start_timeout", "retry", "fallback", "output_schema", "validation", "idempotency_key")
 WORK_RULES: tuple[Rule, ...] = (

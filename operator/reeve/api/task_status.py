@@ -121,7 +121,7 @@ class Review(Model):
     notify: str | None = None
     """The Worker that is handed this request."""
     expires_at: Time
-    """When it counts as rejected."""
+    """When it expires."""
 
     @property
     def reviewers(self) -> str:

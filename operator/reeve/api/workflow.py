@@ -66,17 +66,12 @@ class Step(Work):
 
     def workers_called(self) -> Iterator[tuple[str, str]]:
         """Each with the field that names it."""
-        gates = {
-            "approval": self.approval,
-            "escalate": self.escalate,
-            "validate.approval": self.validation and self.validation.approval,
-        }
         named = {
             "worker": self.worker,
             "validate.worker": self.validation and self.validation.worker,
             "compensate.worker": self.compensate and self.compensate.worker,
             "supervise.planner": self.supervise and self.supervise.planner,
-            **{f"{field}.notify": gate.notify for field, gate in gates.items() if gate},
+            **{f"{field}.notify": gate.notify for field, gate in self.gates.items()},
             **{f"fallback[{at}]": name for at, name in enumerate(self.fallback or ())},
             **{
                 f"supervise.workers[{at}]": name
@@ -125,7 +120,7 @@ class Blueprint(Spec):
     timeout: Duration | None = None
     """For all the steps together. Compensation and `finally` come after it."""
     parallelism: Parallelism | None = None
-    """The most Tasks at once. Default 50."""
+    """The most unfinished steps and items at once, those that wait for a person included. Default 50."""
     budget: Budget | None = None
     """Once it is spent no new attempt starts, but for compensation and `finally`."""
     retention: Retention | None = None

@@ -119,3 +119,7 @@ class WorkflowStatus(RunStatus):
     """How often it has ended."""
     closed_at: Time | None = None
     """When retention.tasks removed its Tasks. From then on, edits do nothing."""
+
+    @property
+    def records(self) -> dict[str, StepStatus]:
+        return {record.name: record for record in self.steps}

@@ -91,7 +91,9 @@ def _missing_or_altered(found: Object | None, wanted: Object, namespace: str | N
 def admission_policies(inventory: Inventory) -> Iterator[Finding]:
     for kind in (Kind.POLICY, Kind.POLICY_BINDING):
         for name, wanted in shipped.objects("policies", kind).items():
-            yield from _missing_or_altered(inventory.named(kind).get(name), wanted, None, "recreate it from manifests/")
+            yield from _missing_or_altered(
+                inventory.named(kind).get(name), wanted, None, "apply `reeve manifests` again"
+            )
 
 
 def _single_rights(rule: Object) -> Iterator[tuple[str, ...]]:

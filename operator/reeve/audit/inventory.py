@@ -6,6 +6,7 @@ from functools import cached_property
 
 from reeve.api import names
 from reeve.api.data import Object
+from reeve.api.gates import ACCOUNT_PREFIX
 from reeve.api.grants import GRANTS_ROLE, allows
 from reeve.api.kinds import Kind
 from reeve.api.worker import Worker
@@ -34,8 +35,8 @@ def _subject(subject: Object, namespace: str | None) -> str:
     kind, name = subject["kind"], str(subject["name"])
     if kind == "ServiceAccount":
         return f"ServiceAccount {subject.get('namespace') or namespace}/{name}"
-    if kind == "User" and name.startswith("system:serviceaccount:"):
-        return "ServiceAccount " + name.removeprefix("system:serviceaccount:").replace(":", "/", 1)
+    if kind == "User" and name.startswith(ACCOUNT_PREFIX):
+        return "ServiceAccount " + name.removeprefix(ACCOUNT_PREFIX).replace(":", "/", 1)
     return f"{kind} {name}"
 
 

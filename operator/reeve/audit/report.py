@@ -6,7 +6,7 @@ from reeve.api.base import Model
 from reeve.api.data import Object
 from reeve.api.grants import secret_names
 from reeve.api.worker import WorkerSpec
-from reeve.audit.findings import EVERYONES_ROLES, Finding, findings, pod_labels
+from reeve.audit.findings import EVERYONES_ROLES, WRITE, Finding, findings, pod_labels
 from reeve.audit.inventory import Inventory
 
 WRITTEN = ("workflows", "workflowtemplates", "tasks", "workers", "approvals")
@@ -89,7 +89,7 @@ def _writers(inventory: Inventory, namespace: str, resource: str) -> Writers:
         subject
         for binding in inventory.bindings
         if binding.namespace in (None, namespace)
-        if any(binding.allows(verb, names.GROUP, resource) for verb in ("create", "update", "patch"))
+        if any(binding.allows(verb, names.GROUP, resource) for verb in WRITE)
         for subject in binding.subjects
     }
     return Writers(namespace=namespace, resource=resource, subjects=sorted(subjects))

@@ -23,16 +23,15 @@ def audit(
     from reeve.audit import report
     from reeve.audit.inventory import KINDS, Inventory
     from reeve.cli.audit_tables import show
-    from reeve.cli.cluster import Target
+    from reeve.cli.cluster import CannotAnswer, Target
     from reeve.cli.printing import print_data
-    from reeve.controller.connection import NoCluster
 
     async def read(client: "Caller") -> Inventory:
         return Inventory({kind: [body async for body in client.list(kind, "")] for kind in KINDS})
 
     try:
         inventory = Target(None, kubeconfig, context).try_to_ask(read)
-    except NoCluster as error:
+    except CannotAnswer as error:
         fail(f"an audit lists RBAC, policies and Workers in all namespaces: {error}")
     if namespace and namespace not in inventory.enabled:
         fail(f"Reeve is not enabled in namespace {namespace}; it is in: {', '.join(inventory.enabled) or 'none'}")

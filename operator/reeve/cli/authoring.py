@@ -2,13 +2,12 @@
 
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from reeve.cli.options import FAILED, Context, Kubeconfig, Namespace, Output, fail, tell
-from reeve.cli.running import Chosen, Inputs, exit_as
+from reeve.cli.options import FAILED, Chosen, Context, Inputs, Kubeconfig, Namespace, Output, fail, tell
+from reeve.cli.running import exit_as
 
 if TYPE_CHECKING:
     from reeve.api.data import Object
@@ -26,19 +25,21 @@ def lint(
 ) -> None:
     """Find all that the cluster would refuse, with no cluster. Other kinds are passed over."""
     from reeve.cli import files
-    from reeve.cli.graphs import evaluator
+    from reeve.cli.evaluator import evaluator
     from reeve.cli.printing import print_data
     from reeve.lint import linter
 
     found, faults = files.documents(names)
     findings = sorted([*faults, *linter.lint(found, datetime.now(UTC), evaluator())[0]])
+    count = sum(document.is_reeves for document in found)
     if output:
         print_data([asdict(finding) for finding in findings], output)
     elif findings:
         typer.echo("\n".join(map(str, findings)))
-    else:
-        count = sum(document.is_reeves for document in found)
+    elif count:
         typer.echo(f"No problems in {count} object{'s' * (count != 1)}.")
+    if not (count or findings):
+        fail("these files hold none of Reeve's objects, so nothing was checked", FAILED if strict else 0)
     raise typer.Exit(any(strict or finding.severity == "error" for finding in findings))
 
 
@@ -55,19 +56,20 @@ def simulate(
 
     The exit code is that of `run`; or, if the scenario has `expect`, 0 if that holds and 1 if not.
     """
-    from reeve.api.data import encode, value_of
+    from reeve.api.data import value_of
     from reeve.api.kinds import Kind
     from reeve.api.task import Task
     from reeve.api.workflow import Workflow
     from reeve.cli import files, tree
+    from reeve.cli.evaluator import evaluator
     from reeve.cli.family import Family
-    from reeve.cli.graphs import evaluator
+    from reeve.cli.inputs import parse_inputs
     from reeve.cli.printing import print_data
     from reeve.simulator.play import Unscripted, play, unmet
 
     scenario = _scenario(scenario_file)
-    given = [encode(scenario.input.value)] if scenario.input else []
-    body, beside, _ = files.to_run(names, chosen, [*given, *(inputs or ())])
+    given = [scenario.input.value] if scenario.input else []
+    body, beside, _ = files.to_run(names, chosen, [*given, *parse_inputs(inputs)])
     body["metadata"]["name"] = body["metadata"].get("name") or body["metadata"]["generateName"].rstrip("-.")
     try:
         api = play(body, beside, scenario, datetime.now(UTC).replace(microsecond=0), evaluator()).api
@@ -106,13 +108,13 @@ def graph(
     from reeve.api.template import WorkflowTemplate
     from reeve.api.workflow import Workflow
     from reeve.cli import files
-    from reeve.cli.graphs import evaluator
+    from reeve.cli.evaluator import evaluator
     from reeve.drawing import mermaid, picture, svg
     from reeve.engine.workflow.graph import compile_graph
     from reeve.engine.workflow.templates import spec_of
 
     first, records = sources[0], {}
-    if len(sources) > 1 or first == "-" or Path(first).is_file() or first.endswith((*files.SUFFIXES, "/")):
+    if files.are_files(sources):
         found, faults = files.documents(sources)
         sound = files.sound(found, faults)
         picked = files.subject(found, chosen)
@@ -129,7 +131,7 @@ def graph(
 
         target = Target(namespace, kubeconfig, context)
         workflow = Workflow.parse(target.ask(lambda caller: caller.workflow(target.namespace, first)))
-        spec, records = spec_of(workflow), {record.name: record for record in workflow.status.steps}
+        spec, records = spec_of(workflow), workflow.status.records
         if workflow.problem or not spec.steps:
             fail(
                 f"{first} cannot be drawn: {workflow.problem or workflow.status.message or 'it has not started'}",
@@ -155,12 +157,13 @@ def diff(
     from reeve.api.fault import Fault
     from reeve.cli import files
     from reeve.cli.cluster import Target
-    from reeve.cli.graphs import evaluator
+    from reeve.cli.evaluator import evaluator
+    from reeve.cli.inputs import parse_inputs
     from reeve.cli.printing import print_data
     from reeve.cli.tables import print_table
     from reeve.engine.workflow.preview import preview
 
-    body, beside, _ = files.to_run(names, chosen, inputs or [])
+    body, beside, _ = files.to_run(names, chosen, parse_inputs(inputs), namespace)
     if "name" not in body["metadata"]:
         fail("this would make a new Workflow, so there is nothing to compare; a template's edit changes no run")
     target = Target(namespace or body["metadata"].get("namespace"), kubeconfig, context)

@@ -17,13 +17,17 @@ from reeve.api.data import Object, Payload, checked
 from reeve.api.fields import DNS_SUBDOMAIN
 from reeve.api.kinds import Kind
 from reeve.api.text import quote, suggestion
-from reeve.cli.options import fail
+from reeve.cli.options import KIND_PREFIX, fail
 from reeve.controller.client import Client, refusal
 from reeve.controller.cluster import ApiError
 from reeve.controller.connection import NoCluster, connect, default_namespace
 
 T = TypeVar("T")
 LONGEST_LINE = 2**16
+
+
+class CannotAnswer(Exception):
+    """With one line to show."""
 
 
 class Caller(Client):
@@ -71,7 +75,7 @@ class Caller(Client):
             yield event["type"], event["object"]
 
     async def workflow(self, namespace: str, name: str) -> Object:
-        name = re.sub(r"^(workflows?|rwf)(\.reeve\.dev)?/", "", name)
+        name = re.sub(KIND_PREFIX, "", name)
         try:
             if re.fullmatch(DNS_SUBDOMAIN, name):
                 return await self.get(Kind.WORKFLOW, namespace, name)
@@ -80,7 +84,7 @@ class Caller(Client):
                 raise
         known = [body["metadata"]["name"] async for body in self.list(Kind.WORKFLOW, namespace)]
         advice = suggestion(name, known) or "; see reeve list"
-        raise NoCluster(f"there is no Workflow {quote(name)} in namespace {namespace}{advice}")
+        raise CannotAnswer(f"there is no Workflow {quote(name)} in namespace {namespace}{advice}")
 
 
 @dataclass(frozen=True)
@@ -101,7 +105,7 @@ class Target:
         return self.given_namespace or default_namespace(self.kubeconfig, self.context)
 
     def try_to_ask(self, question: Callable[[Caller], Awaitable[T]], timeout: float = 30) -> T:
-        """Raises NoCluster for whatever goes wrong, with one line to show."""
+        """Raises CannotAnswer for whatever goes wrong."""
 
         async def main() -> T:
             async with connect(self.kubeconfig, self.context, self.headers) as connection:
@@ -109,15 +113,19 @@ class Target:
 
         try:
             return asyncio.run(main())
+        except NoCluster as error:
+            raise CannotAnswer(error) from None
         except ApiError as error:
             if error.code == HTTPStatus.NOT_FOUND and not error.message.endswith('" not found'):
-                raise NoCluster("Reeve is not installed: reeve manifests | kubectl apply --server-side -f -") from None
-            raise NoCluster(error.message or str(error)) from None
+                raise CannotAnswer(
+                    "Reeve is not installed: reeve manifests | kubectl apply --server-side -f -"
+                ) from None
+            raise CannotAnswer(error.message or str(error)) from None
 
     def ask(self, question: Callable[[Caller], Awaitable[T]]) -> T:
         try:
             return self.try_to_ask(question)
-        except NoCluster as error:
+        except CannotAnswer as error:
             fail(str(error))
 
     def names_starting(self, start: str) -> list[str]:
@@ -126,5 +134,5 @@ class Target:
 
         try:
             return [name for name in self.try_to_ask(listed, timeout=3) if name.startswith(start)]
-        except NoCluster:
+        except CannotAnswer:
             return []

@@ -1,17 +1,27 @@
 """reeve cancel, suspend and resume"""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 import typer
 
 from reeve.cli.options import FAILED, Context, Kubeconfig, Name, Namespace, fail
 
 if TYPE_CHECKING:
+    from reeve.api.data import Object
     from reeve.api.workflow import Workflow
     from reeve.cli.cluster import Caller
 
 
-def _control(verb: str, name: str, namespace: str | None, kubeconfig: str | None, context: str | None) -> None:
+def _control(
+    verb: str,
+    changes: "Callable[[Workflow], Object]",
+    name: str,
+    namespace: str | None,
+    kubeconfig: str | None,
+    context: str | None,
+) -> None:
     from reeve.api.kinds import Kind
     from reeve.api.workflow import Workflow
     from reeve.cli.cluster import Target
@@ -20,18 +30,21 @@ def _control(verb: str, name: str, namespace: str | None, kubeconfig: str | None
 
     async def change(caller: "Caller") -> str:
         workflow = Workflow.parse(await caller.workflow(target.namespace, name))
-        await caller.patch(Kind.WORKFLOW, workflow.metadata, {"spec": _changes(verb, workflow)})
+        await caller.patch(Kind.WORKFLOW, workflow.metadata, {"spec": changes(workflow)})
         return workflow.metadata.name
 
     typer.echo(f"workflow/{target.ask(change)} {verb}")
 
 
-def _changes(verb: str, workflow: "Workflow") -> dict[str, Any]:
+def _setting(field: str, workflow: "Workflow") -> "Object":
+    status = workflow.status
+    if workflow.is_at_rest and status.ending and status.ending.final:
+        fail(f"{workflow.metadata.name} has already ended as {status.phase}", FAILED)
+    return {field: True}
+
+
+def _resuming(workflow: "Workflow") -> "Object":
     spec, status, name = workflow.spec, workflow.status, workflow.metadata.name
-    if verb != "resumed":
-        if workflow.is_at_rest and status.ending and status.ending.final:
-            fail(f"{name} has already ended as {status.phase}", FAILED)
-        return {"cancel" if verb == "cancelled" else "suspend": True}
     if status.closed_at:
         fail(f"retention.tasks has closed {name}; run a new one", FAILED)
     if spec.cancel or (status.phase.ended and status.phase != "Succeeded"):
@@ -43,14 +56,14 @@ def _changes(verb: str, workflow: "Workflow") -> dict[str, Any]:
 
 def cancel(name: Name, namespace: Namespace = None, kubeconfig: Kubeconfig = None, context: Context = None) -> None:
     """Stop a Workflow. It then compensates, and runs `finally`."""
-    _control("cancelled", name, namespace, kubeconfig, context)
+    _control("cancelled", partial(_setting, "cancel"), name, namespace, kubeconfig, context)
 
 
 def suspend(name: Name, namespace: Namespace = None, kubeconfig: Kubeconfig = None, context: Context = None) -> None:
     """Hold back a Workflow's new attempts."""
-    _control("suspended", name, namespace, kubeconfig, context)
+    _control("suspended", partial(_setting, "suspend"), name, namespace, kubeconfig, context)
 
 
 def resume(name: Name, namespace: Namespace = None, kubeconfig: Kubeconfig = None, context: Context = None) -> None:
     """Go on with a suspended, failed or cancelled Workflow."""
-    _control("resumed", name, namespace, kubeconfig, context)
+    _control("resumed", _resuming, name, namespace, kubeconfig, context)

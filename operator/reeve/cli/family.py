@@ -15,9 +15,10 @@ from reeve.api.kinds import Kind
 from reeve.api.meta import Meta
 from reeve.api.task import Task
 from reeve.api.workflow import Workflow
-from reeve.cli.cluster import Caller
+from reeve.cli.cluster import Caller, CannotAnswer
 from reeve.controller.cluster import ApiError
-from reeve.controller.connection import NoCluster
+from reeve.engine.task.helpers import Role
+from reeve.engine.task.supervision import call_index
 from reeve.engine.workflow.context import WorkflowSnapshot
 
 OUTAGE_PATIENCE_SECONDS = 120
@@ -48,6 +49,12 @@ class Family:
         meta = self.workflow.metadata
         children = tuple(one for one in self.workflows if one.metadata.workflow_uid == meta.uid)
         return WorkflowSnapshot(self.workflow, tuple(self.tasks_of(meta)), children=children, confirmed=frozenset(Kind))
+
+
+def helper_name(helper: Task) -> str:
+    """Its Worker; a call also has its number in the round, since several may be to one Worker."""
+    is_call = helper.metadata.annotations[names.ROLE] == Role.CALL
+    return f"{helper.spec.worker}{f'/{call_index(helper)}' if is_call else ''}"
 
 
 def _below(meta: Meta) -> str:
@@ -132,6 +139,6 @@ class _Mirror:
         if kind is Kind.WORKFLOW and found.metadata.name == self._followed.name:
             # `retention` may delete it the moment that it ends.
             if uid != self._followed.uid or (event == "DELETED" and not table[uid].is_at_rest):
-                raise NoCluster(f"the Workflow {self._followed.name} was deleted")
+                raise CannotAnswer(f"the Workflow {self._followed.name} was deleted")
         elif event == "DELETED":
             del table[uid]

@@ -1,5 +1,6 @@
 """Manifests from files, for the commands that take them."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -8,14 +9,14 @@ from typing import Any
 
 import typer
 
-from reeve.api.data import BadData, Object, checked, decode
+from reeve.api.data import Object
 from reeve.api.kinds import Kind
 from reeve.api.text import quote, suggestion
-from reeve.cli.graphs import evaluator
-from reeve.cli.options import MISUSED, fail
+from reeve.cli.evaluator import evaluator
+from reeve.cli.options import KIND_PREFIX, MISUSED, fail
 from reeve.lint.document import Document, Finding, Unreadable
 from reeve.lint.linter import Sound, lint
-from reeve.lint.reading import read
+from reeve.lint.reading import read, values
 
 SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -25,6 +26,13 @@ def contents(name: str) -> bytes:
         return sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
     except OSError as error:
         fail(f"cannot read {name}: {error.strerror}")
+
+
+def are_files(sources: Sequence[str]) -> bool:
+    """Or else one name in the cluster. A folder is written with its slash, since a Workflow may share its name."""
+    first = sources[0]
+    is_path = "/" in first and (Path(first).exists() or not re.match(KIND_PREFIX, first))
+    return len(sources) > 1 or first == "-" or is_path or first.endswith((*SUFFIXES, "/")) or Path(first).is_file()
 
 
 def _expanded(names: Iterable[str]) -> Iterator[str]:
@@ -58,13 +66,18 @@ def sound(found: Sequence[Document], faults: Sequence[Finding] = ()) -> list[Sou
     return result
 
 
+def _name_of(document: Document) -> str:
+    metadata = document.body["metadata"]
+    return str(metadata.get("name") or metadata.get("generateName"))
+
+
 def subject(found: Sequence[Document], name: str | None, *, only_templates: bool = False) -> Document:
     """The Workflow that a command is about; with none in the files, the template."""
     ours = [one for one in found if one.is_reeves and isinstance(one.body.get("metadata"), dict)]
     workflows, templates = (
         [one for one in ours if one.body.get("kind") == kind.title] for kind in (Kind.WORKFLOW, Kind.TEMPLATE)
     )
-    known = {str(one.body["metadata"].get("name")): one for one in (*templates, *(() if only_templates else workflows))}
+    known = {_name_of(one): one for one in (*templates, *(() if only_templates else workflows))}
     if name is not None:
         kind = Kind.TEMPLATE if only_templates else Kind.WORKFLOW
         return known.get(name) or fail(f"the files hold no {kind.title} {quote(name)}{suggestion(name, known)}")
@@ -76,38 +89,23 @@ def subject(found: Sequence[Document], name: str | None, *, only_templates: bool
 
 def data_in(name: str) -> Document:
     """A file of one value."""
-    found, faults = documents([name])
-    stop_on_errors(faults)
-    found = found or [Document(name, {})]
+    try:
+        found = values(name, contents(name)) or [Document(name, {})]
+    except Unreadable as error:
+        typer.echo(error.finding, err=True)
+        raise typer.Exit(MISUSED) from None
     if len(found) != 1:
         fail(f"{name} must hold one document, not {len(found)}")
     stop_on_errors(Finding(name, place.line, place.column, "warning", said) for _, place, said in found[0].traps)
     return found[0]
 
 
-def with_input(spec: Object, written: Sequence[str]) -> Object:
-    """KEY=TEXT, KEY:=JSON, a JSON object or @FILE, each on top of those before."""
-    if not written:
-        return spec
+def with_input(spec: Object, inputs: Sequence[Any]) -> Object:
+    """Each on top of those before."""
     merged = spec.get("input")
-    for entry in written:
-        try:
-            value = _input_value(entry)
-        except BadData as error:
-            fail(str(error))
+    for value in inputs:
         merged = merged | value if isinstance(merged, dict) and isinstance(value, dict) else value
-    return spec | {"input": merged}
-
-
-def _input_value(entry: str) -> Any:
-    if entry.startswith("@"):
-        return checked(data_in(entry[1:]).body, entry[1:])
-    if entry.lstrip().startswith(("{", "[")):
-        return decode(entry, "--input")
-    key, sign, text = entry.partition("=")
-    if not (sign and key.rstrip(":")):
-        fail(f"--input {quote(entry)}: write KEY=TEXT, KEY:=JSON, a JSON object or @FILE")
-    return {key[:-1]: decode(text, f"--input {key[:-1]}")} if key.endswith(":") else checked({key: text}, "--input")
+    return spec | {"input": merged} if inputs else spec
 
 
 def workflow_of(template: str, namespace: str | None = None) -> Object:
@@ -123,7 +121,7 @@ def _as_new(body: Object) -> Object:
 
 
 def to_run(
-    names: Sequence[str], chosen: str | None, inputs: Sequence[str]
+    names: Sequence[str], chosen: str | None, inputs: Sequence[Any], namespace: str | None = None
 ) -> tuple[Object, list[Object], list[Document]]:
     """The Workflow with its input, the Workers and templates beside it, and all the other documents."""
     found, faults = documents(names)
@@ -131,13 +129,15 @@ def to_run(
     picked = subject(found, chosen)
     if picked.body["kind"] == Kind.TEMPLATE.title:
         meta = picked.body["metadata"]
-        sound([picked])
+        stop_on_errors(one for one in lint([picked], datetime.now(UTC), evaluator())[0] if one.severity == "error")
         picked = Document(picked.file, workflow_of(meta["name"], meta.get("namespace")), {(): picked.places[()]})
         found.append(picked)
     if isinstance(picked.body.get("spec"), dict):
         picked.body["spec"] = with_input(picked.body["spec"], inputs)
     bodies = sound(found)
-    place = picked.body["metadata"].get("namespace")
+    place = picked.body["metadata"].get("namespace", namespace)
+    if namespace not in (None, place):
+        fail(f"the Workflow is in namespace {place}, not {namespace}; leave out -n, or change it")
     near = (one for one in bodies if place is None or one.body["metadata"].get("namespace", place) == place)
     beside = [one for one in near if one.body["kind"] in (Kind.WORKER.title, Kind.TEMPLATE.title)]
     used = {id(picked), *(id(one.document) for one in beside)}

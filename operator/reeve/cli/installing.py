@@ -81,8 +81,7 @@ def enable(
 
 def _look_up_api_server(kubeconfig: str | None, context: str | None) -> list[str]:
     from reeve.api.kinds import Kind
-    from reeve.cli.cluster import Target
-    from reeve.controller.connection import NoCluster
+    from reeve.cli.cluster import CannotAnswer, Target
 
     async def addresses(client: "Caller") -> list[str]:
         found = await client.get(Kind.ENDPOINTS, "default", "kubernetes")
@@ -91,6 +90,6 @@ def _look_up_api_server(kubeconfig: str | None, context: str | None) -> list[str
 
     try:
         return Target(None, kubeconfig, context).try_to_ask(addresses, timeout=5)
-    except NoCluster as error:
+    except CannotAnswer as error:
         tell(f"workers with a token may reach any private address on ports 443 and 6443; pass --api-server ({error})")
         return []

@@ -141,11 +141,11 @@ def _output_of_step(family: "Family", step: str) -> object:
     from dataclasses import replace
 
     from reeve.api.fault import Fault
-    from reeve.cli.graphs import evaluator
+    from reeve.cli.evaluator import evaluator
     from reeve.engine.workflow import context, scope, templates
 
     workflow = family.workflow
-    records = {record.name: record for record in workflow.status.steps}
+    records = workflow.status.records
     if (record := records[_step_named(family, step)]).phase != "Succeeded":
         fail(f"step {step} has no output: it is {record.phase}", FAILED)
     seen = replace(family.snapshot(), workflow=workflow.but(spec=templates.spec_of(workflow)))

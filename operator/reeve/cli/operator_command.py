@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from reeve.cli.options import Context, Kubeconfig, fail
+from reeve.cli.options import FAILED, Context, Kubeconfig, fail
 
 
 def operator(
@@ -38,5 +38,5 @@ def operator(
             )
         )
     except NoCluster as error:
-        fail(str(error), 1)
+        fail(str(error), FAILED)
     raise typer.Exit(code)

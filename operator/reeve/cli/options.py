@@ -7,6 +7,8 @@ import typer
 from reeve.api.text import printable
 
 FAILED, MISUSED, CANCELLED, INTERRUPTED = 1, 2, 3, 130
+# As kubectl writes it before a name.
+KIND_PREFIX = r"^(workflows?|rwf)(\.reeve\.dev)?/"
 
 
 def _workflows(context: typer.Context, incomplete: str) -> list[str]:
@@ -22,6 +24,13 @@ Namespace = Annotated[str | None, typer.Option("--namespace", "-n", help="Defaul
 Everywhere = Annotated[bool, typer.Option("--all-namespaces", "-A", help="In all namespaces.")]
 Name = Annotated[str, typer.Argument(help="The Workflow.", autocompletion=_workflows)]
 Output = Annotated[Literal["json", "yaml"] | None, typer.Option("--output", "-o", help="For scripts.")]
+Inputs = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--input", "-i", help="KEY=TEXT, KEY:=JSON, a JSON object or @FILE, on top of spec.input. Repeatable."
+    ),
+]
+Chosen = Annotated[str | None, typer.Option("--workflow", help="Which one, if the files hold several.")]
 
 
 def tell(message: str) -> None:

@@ -11,7 +11,7 @@ from reeve.api.task import Task
 from reeve.api.task_status import Attempt
 from reeve.api.workflow import Workflow
 from reeve.cli.cluster import LONGEST_LINE, Caller
-from reeve.cli.family import Family
+from reeve.cli.family import Family, helper_name
 from reeve.cli.options import tell
 from reeve.cli.printing import safe_line
 from reeve.controller.cluster import ApiError
@@ -33,7 +33,7 @@ def _of_task(family: Family, task: Task, label: str) -> Iterator[Labelled]:
         if attempt.started_at:
             yield label + (f" #{attempt.number}" if attempt.number > 1 else ""), attempt
     for helper in family.tasks_of(task.metadata):
-        yield from _of_task(family, helper, f"{label}/{helper.spec.worker}")
+        yield from _of_task(family, helper, f"{label}/{helper_name(helper)}")
     if child := family.child_of(task):
         yield from _of_workflow(family, child, f"{label.removeprefix('undo ')}/")
 

@@ -32,7 +32,8 @@ _Dumper.add_representer(str, _Dumper.represent_str)
 def print_data(value: Any, form: str | None) -> None:
     if form == "yaml":
         is_plain = json.dumps(value, ensure_ascii=False).isprintable()
-        print(yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=is_plain).removesuffix("...\n"), end="")
+        text = yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=is_plain)
+        print(text.removesuffix("...\n") if text.endswith("\n...\n") else text, end="")
     else:
         print(as_json(value))
 

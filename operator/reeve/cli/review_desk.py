@@ -1,24 +1,26 @@
 """Finds the open requests, shows them, and files a decision under the name that the API server knows the caller by."""
 
+import re
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 from reeve.api import names
 from reeve.api.data import Object, value_of
-from reeve.api.fields import time_text
+from reeve.api.fields import DNS_SUBDOMAIN, time_text
 from reeve.api.gates import Reviewers
 from reeve.api.kinds import Kind
 from reeve.api.meta import Meta
 from reeve.api.task import Task
 from reeve.api.task_status import Review
 from reeve.api.text import clip, printable
-from reeve.cli.cluster import Target
-from reeve.cli.options import fail
+from reeve.cli.cluster import CannotAnswer, Target
+from reeve.cli.options import FAILED, MISUSED, fail
 from reeve.cli.printing import as_json, print_data
 from reeve.cli.tables import print_table
 from reeve.controller.client import Client
-from reeve.controller.connection import NoCluster
+from reeve.controller.cluster import ApiError
 from reeve.engine.task.context import program
 
 T = TypeVar("T")
@@ -73,7 +75,22 @@ class Desk:
             requests = [Request(task, task.status.review) for task in tasks if task.status.review]
             return Person(me["username"], tuple(me.get("groups") or ())), requests
 
-        return self._ask(read)
+        return self._ask(read, MISUSED)
+
+    def named(self, requests: list[Request], name: str) -> list[Request]:
+        """That of the Task, or those of the Workflow, or those of its template steps."""
+
+        async def below(client: Client) -> list[Request]:
+            with suppress(ApiError):
+                uid = Meta.parse(await client.get(Kind.WORKFLOW, self._target.namespace, name)).uid
+                return [one for one in requests if one.meta.root_uid == uid]
+            return []
+
+        return (
+            [one for one in requests if one.meta.name == name]
+            or [one for one in requests if one.meta.labels.get(names.WORKFLOW) == names.label_value(name)]
+            or (self._ask(below, MISUSED) if re.fullmatch(DNS_SUBDOMAIN, name) else [])
+        )
 
     def decide(self, request: Request, person: Person, decision: str, comment: str | None) -> None:
         meta, review = request.meta, request.review
@@ -94,33 +111,31 @@ class Desk:
         async def file(client: Client) -> None:
             now_open = Task.parse(await client.get(Kind.TASK, meta.namespace, meta.name)).status.review
             if now_open is None or now_open.id != review.id:
-                raise NoCluster("that request was closed meanwhile; nothing was decided")
+                raise CannotAnswer("that request was closed meanwhile; nothing was decided")
             await client.create(Kind.APPROVAL, body)
 
-        self._ask(file)
+        self._ask(file, FAILED)
 
-    def _ask(self, question: Callable[[Client], Awaitable[T]]) -> T:
+    def _ask(self, question: Callable[[Client], Awaitable[T]], code_if_not: int) -> T:
         try:
             return self._target.try_to_ask(question)
-        except (NoCluster, ValueError) as error:
-            fail(str(error), 1)
+        except (CannotAnswer, ValueError) as error:
+            fail(str(error), code_if_not)
 
 
-def choose(requests: list[Request], name: str, me: Person, decision: str, expected_id: str | None) -> Request:
-    named = [one for one in requests if one.meta.name == name]
-    named = named or [one for one in requests if one.meta.labels.get(names.WORKFLOW) == names.label_value(name)]
+def choose(named: list[Request], name: str, me: Person, decision: str, expected_id: str | None) -> Request:
     if not named:
-        fail(f"no Task or Workflow named {name} waits for a decision here; see reeve reviews", 1)
+        fail(f"no Task or Workflow named {name} waits for a decision here; see reeve reviews", FAILED)
     mine = [one for one in named if not one.why_not(me, decision)]
     if not mine:
-        fail(f"{me} {named[0].why_not(me, decision)}; it waits for {named[0].review.reviewers}", 1)
+        fail(f"{me} {named[0].why_not(me, decision)}; it waits for {named[0].review.reviewers}", FAILED)
     mine = [one for one in mine if expected_id in (None, one.review.id)]
     if not mine:
-        fail(f"{expected_id} is not the open request; look again with reeve reviews", 1)
+        fail(f"{expected_id} is not the open request; look again with reeve reviews", FAILED)
     if len(mine) > 1:
-        fail(f"several Tasks wait for you; name one: {', '.join(one.meta.name for one in mine[:10])}", 1)
+        fail(f"several Tasks wait for you; name one: {', '.join(one.meta.name for one in mine[:10])}", FAILED)
     if decision == "Revise" and mine[0].review.about != "Output":
-        fail("only an output can be revised; approve or reject this request", 1)
+        fail("only an output can be revised; approve or reject this request", FAILED)
     return mine[0]
 
 

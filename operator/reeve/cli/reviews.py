@@ -54,7 +54,7 @@ def deciding(decision: str) -> Callable[..., None]:
             fail("say what to change with --comment: the producer gets it as feedback")
         desk = Desk(namespace, kubeconfig, context, user, groups or [])
         me, requests = desk.requests()
-        chosen = choose(requests, name, me, decision, request)
+        chosen = choose(desk.named(requests, name), name, me, decision, request)
         show(chosen)
         if sys.stdin.isatty() and not yes:
             typer.confirm(f"{decision} this as {me}?", abort=True)

@@ -1,24 +1,27 @@
 """reeve run"""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from reeve.cli.options import CANCELLED, FAILED, INTERRUPTED, Context, Kubeconfig, Namespace, Output, fail, tell
+from reeve.cli.options import (
+    CANCELLED,
+    FAILED,
+    INTERRUPTED,
+    Chosen,
+    Context,
+    Inputs,
+    Kubeconfig,
+    Namespace,
+    Output,
+    fail,
+    tell,
+)
 
 if TYPE_CHECKING:
     from reeve.api.data import Object
     from reeve.api.workflow import Workflow
     from reeve.cli.cluster import Caller, Target
-
-Inputs = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--input", "-i", help="KEY=TEXT, KEY:=JSON, a JSON object or @FILE, on top of spec.input. Repeatable."
-    ),
-]
-Chosen = Annotated[str | None, typer.Option("--workflow", help="Which one, if the files hold several.")]
 
 
 def run(
@@ -44,10 +47,8 @@ def run(
     from reeve.cli.cluster import Target
     from reeve.cli.printing import print_data
 
-    workflow, beside = _from_sources(sources, chosen, inputs or [])
+    workflow, beside = _from_sources(sources, chosen, inputs, namespace)
     metadata = workflow["metadata"]
-    if namespace and metadata.get("namespace", namespace) != namespace:
-        fail(f"the Workflow is in namespace {metadata['namespace']}, not {namespace}; leave out -n, or change it")
     target = Target(namespace or metadata.get("namespace"), kubeconfig, context)
     metadata |= {"name": name} if name else {}
     if new and "name" in metadata:
@@ -64,17 +65,17 @@ def run(
     exit_as(ended)
 
 
-def _from_sources(sources: list[str], chosen: str | None, inputs: list[str]) -> "tuple[Object, list[Object]]":
+def _from_sources(
+    sources: list[str], chosen: str | None, inputs: list[str] | None, namespace: str | None
+) -> "tuple[Object, list[Object]]":
     from reeve.cli import files
+    from reeve.cli.inputs import parse_inputs
 
-    first = sources[0]
-    if len(sources) == 1 and not (
-        Path(first).is_file() or first == "-" or "/" in first or first.endswith(files.SUFFIXES)
-    ):
-        workflow = files.workflow_of(first)
-        return workflow | {"spec": files.with_input(workflow["spec"], inputs)}, []
-    workflow, beside, others = files.to_run(sources, chosen, inputs)
-    if kinds := sorted({str(one.body.get("kind")) for one in others if isinstance(one.body, dict)}):
+    if not files.are_files(sources):
+        workflow = files.workflow_of(sources[0])
+        return workflow | {"spec": files.with_input(workflow["spec"], parse_inputs(inputs))}, []
+    workflow, beside, others = files.to_run(sources, chosen, parse_inputs(inputs), namespace)
+    if kinds := sorted({str(one.body["kind"]) for one in others if isinstance(one.body, dict) and "kind" in one.body}):
         tell(f"passing over {', '.join(kinds)}; apply those with kubectl")
     return workflow, beside
 
@@ -91,6 +92,11 @@ async def _submit(caller: "Caller", namespace: str, workflow: "Object", beside: 
 
     if not re.fullmatch(DNS_SUBDOMAIN, name := workflow["metadata"].get("name", "a")):
         fail(f"{quote(name)} is not a name; use lower-case letters, digits, hyphens and dots")
+    for meta in (placed(body)["metadata"] for body in beside):
+        if meta["namespace"] != namespace:
+            fail(
+                f"{meta['name']} is in namespace {meta['namespace']}, but the Workflow would be in {namespace}; pass -n"
+            )
     for body in map(placed, beside):
         await caller.apply_if_changed(KINDS[body["kind"]], body)
     if template := workflow["spec"].get("template"):

@@ -8,15 +8,19 @@ from rich.console import Console
 from rich.text import Text
 
 from reeve.api import names
+from reeve.api.fault import Fault
 from reeve.api.status import Phase, Usage
 from reeve.api.task import Task
 from reeve.api.text import printable, quote
 from reeve.api.workflow import Workflow
 from reeve.api.workflow_status import WorkStatus
-from reeve.cli.family import Family
-from reeve.cli.graphs import known_graph
+from reeve.cli.evaluator import evaluator
+from reeve.cli.family import Family, helper_name
 from reeve.cli.printing import age
 from reeve.engine.workflow import children
+from reeve.engine.workflow.graph import Graph, compile_graph
+from reeve.engine.workflow.roster import Archive, Group
+from reeve.engine.workflow.templates import spec_of
 
 LOOKS = {
     Phase.PENDING: ("·", "dim"),
@@ -30,6 +34,8 @@ LOOKS = {
 }
 SHOWN_OF_A_LIST = 5
 UNSEEN_SECONDS = 5
+
+_graphs: dict[tuple[str, int], Graph | None] = {}
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ def rows(family: Family, now: datetime) -> Row:
 
 def _steps(family: Family, workflow: Workflow, now: datetime) -> tuple[Row, ...]:
     found, made = [], family.tasks_of(workflow.metadata)
-    groups = children.grouped(made, (), ())
+    groups = Archive().roster(made, (), ()).groups
     needs = _dependencies(workflow) if not workflow.status.phase.ended else {}
     unended = {record.name for record in workflow.status.steps if not record.phase.ended}
     for record in workflow.status.steps:
@@ -86,12 +92,25 @@ def _steps(family: Family, workflow: Workflow, now: datetime) -> tuple[Row, ...]
     return tuple(found)
 
 
+def _known_graph(workflow: Workflow) -> Graph | None:
+    """None until the operator has accepted its spec."""
+    meta = workflow.metadata
+    if workflow.status.accepted_generation != meta.generation:
+        return None
+    if (meta.uid, meta.generation) not in _graphs:
+        try:
+            _graphs[meta.uid, meta.generation] = compile_graph(spec_of(workflow), evaluator())
+        except Fault:  # this command is older than the operator
+            _graphs[meta.uid, meta.generation] = None
+    return _graphs[meta.uid, meta.generation]
+
+
 def _dependencies(workflow: Workflow) -> dict[str, tuple[str, ...]]:
-    graph = known_graph(workflow)
+    graph = _known_graph(workflow)
     return {name: node.after for name, node in graph.nodes.items()} if graph else {}
 
 
-def _work(family: Family, name: str, work: WorkStatus, group: children.Group, now: datetime) -> Row:
+def _work(family: Family, name: str, work: WorkStatus, group: Group, now: datetime) -> Row:
     tasks = [task for _, task in sorted(group.current.items())]
     spend = tuple(
         _spend(Usage.total([task.status.usage for task in tasks]), 2 if work.items is None else len(tasks) + 1)
@@ -119,7 +138,7 @@ def _task(family: Family, name: str, task: Task, now: datetime) -> Row:
     )
     helpers = [one for one in family.tasks_of(task.metadata) if not one.status.phase.ended][:SHOWN_OF_A_LIST]
     below = tuple(
-        _task(family, f"{one.metadata.annotations[names.ROLE]} {one.spec.worker}", one, now) for one in helpers
+        _task(family, f"{one.metadata.annotations[names.ROLE]} {helper_name(one)}", one, now) for one in helpers
     )
     if (child := family.child_of(task)) and names.COMPENSATES not in task.metadata.annotations:
         below = _steps(family, child, now)

@@ -20,7 +20,8 @@ from reeve.api.task import Task
 from reeve.api.template import WorkflowTemplate
 from reeve.api.worker import Worker
 from reeve.api.workflow import Workflow
-from reeve.controller.indexes import OF_PARENT, Entry, Index, indexes_of, parent_uid
+from reeve.controller import shelving
+from reeve.controller.indexes import OF_PARENT, SHELVED_IN, Entry, Index, indexes_of, parent_uid
 
 log = logging.getLogger(__name__)
 
@@ -86,13 +87,17 @@ class Cache:
         """The last known states of a parent's deleted children."""
         return tuple(self._last_states.get((kind, parent), {}).values())
 
+    def lacks_payloads(self, workflow: Workflow) -> bool:
+        """Whether it has been reopened, so that its Tasks must be listed again."""
+        return shelving.reads_its_tasks(workflow) and self.count(Kind.TASK, SHELVED_IN, workflow.metadata.uid) > 0
+
     def put(self, kind: Kind, body: Object) -> None:
         written = body["metadata"]
         if kind is Kind.ROLE and written["name"] != GRANTS_ROLE:  # an attempt's, which no watch would ever remove
             return
         slot = self._slots[kind].get(written["name"])
         buried = written["uid"] in self._graves
-        if not buried and slot and slot.entry.metadata.version >= int(written["resourceVersion"]):
+        if not buried and slot and not self._is_news(slot.entry, int(written["resourceVersion"])):
             return
         if (entry := self._parse(kind, body, slot.entry if slot else None)) is None:
             return
@@ -106,15 +111,12 @@ class Cache:
             slot = None
         old = slot.entry if slot else None
         entry = entry.after(old) if isinstance(entry, Pod) and isinstance(old, Pod) else entry
-        if (
-            isinstance(entry, Pod)
-            and (task := self.by_uid(Kind.TASK, parent_uid(kind, meta)))
-            and task.status.phase.ended
-        ):
-            entry = entry.without_output()
+        entry = self._slimmed(entry)
         self.changes += 1
         self._slots[kind][meta.name] = Slot(entry, slot.arrived if slot else self.changes)
         self._names[meta.uid] = meta.name
+        if isinstance(entry, Task | Workflow) and not shelving.reads_its_tasks(entry):
+            self._slim_children(meta.uid)
         self._reindex(kind, old, entry)
 
     def deleted(self, kind: Kind, body: Object) -> None:
@@ -140,18 +142,34 @@ class Cache:
             self._remember(kind, old)
         self._reindex(kind, old, None)
 
-    def drop_outputs(self, task: Task) -> None:
-        """Of an ended Task's pods, since it has its own copy."""
-        for pod in self.find(Kind.POD, OF_PARENT, task.metadata.uid):
-            slim = self._slots[Kind.POD][pod.metadata.name].entry = pod.without_output()
-            for index in indexes_of(Kind.POD, slim):
-                self._indexed[index][pod.metadata.name] = slim
-
     def sweep(self, kind: Kind, present: set[str], began: int, parent: str | None = None) -> None:
         """After a list that began at `began` changes: forgets what was here before it, and is not in it."""
         for entry in self.find(kind, OF_PARENT, parent) if parent else self.all(kind):
             if entry.metadata.uid not in present and self._slots[kind][entry.metadata.name].arrived <= began:
                 self.forget(kind, entry.metadata)
+
+    def _slimmed(self, entry: Entry) -> Entry:
+        if isinstance(entry, Pod):  # a Task that has ended has its own copy of the output
+            task = self.by_uid(Kind.TASK, parent_uid(Kind.POD, entry.metadata))
+            return entry.without_output() if task and task.status.phase.ended else entry
+        return shelving.shelved(entry) if isinstance(entry, Task) and self._is_unread(entry) else entry
+
+    def _is_unread(self, task: Task) -> bool:
+        uid = task.metadata.maker_uid
+        maker = self.by_uid(Kind.WORKFLOW, uid) or self.by_uid(Kind.TASK, uid)
+        return shelving.is_done(task) and (not shelving.reads_its_tasks(maker) if maker else uid is None)
+
+    def _is_news(self, known: Entry, version: int) -> bool:
+        if version != known.metadata.version:
+            return version > known.metadata.version
+        return isinstance(known, Task) and shelving.is_shelved(known) and not self._is_unread(known)
+
+    def _slim_children(self, parent: str) -> None:
+        for kind in (Kind.TASK, Kind.POD):
+            for child in self.find(kind, OF_PARENT, parent):
+                slim = self._slots[kind][child.metadata.name].entry = self._slimmed(child)
+                for index in indexes_of(kind, slim):
+                    self._indexed.setdefault(index, {})[child.metadata.name] = slim
 
     def _remember(self, kind: Kind, entry: Entry) -> None:
         meta = entry.metadata
@@ -177,7 +195,8 @@ class Cache:
     @staticmethod
     def _parse(kind: Kind, body: Object, earlier: Entry | None = None) -> Entry | None:
         try:
-            return earlier.updated(body) if isinstance(earlier, Resource) else PARSERS[kind](body)
+            is_whole = not (isinstance(earlier, Task) and shelving.is_shelved(earlier))
+            return earlier.updated(body) if isinstance(earlier, Resource) and is_whole else PARSERS[kind](body)
         except Exception as error:  # one bad object must not stop the watch that it shares with others
             meta = body["metadata"]
             log.error("cannot read %s %s/%s: %s", kind.title, meta["namespace"], meta["name"], type(error).__name__)

@@ -14,7 +14,7 @@ from reeve.controller import metrics
 from reeve.controller.cluster import ApiError
 from reeve.controller.connection import Connection
 
-PAGE_SIZE = 250
+PAGE_SIZE = 100
 MERGE = "application/merge-patch+json"
 
 

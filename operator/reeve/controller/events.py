@@ -13,6 +13,7 @@ from reeve.api.kinds import Kind
 from reeve.api.meta import Meta
 from reeve.api.text import clip
 from reeve.controller.cluster import ApiError, Cluster
+from reeve.controller.namespace import TIDYING_DELAY
 from reeve.engine.decision import Notice
 
 log = logging.getLogger(__name__)
@@ -28,7 +29,7 @@ def log_fields(kind: Kind, about: Meta, notice: Notice) -> Object:
 class Events:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._waiting: asyncio.Queue[Object] = asyncio.Queue(maxsize=2000)
+        self._waiting: asyncio.Queue[tuple[float, Object]] = asyncio.Queue(maxsize=2000)
 
     def add(self, kind: Kind, about: Meta, notice: Notice) -> None:
         fields = {"fields": log_fields(kind, about, notice)}
@@ -48,12 +49,14 @@ class Events:
             "count": 1,
         }
         with contextlib.suppress(asyncio.QueueFull):
-            self._waiting.put_nowait(event)
+            self._waiting.put_nowait((time.monotonic() + TIDYING_DELAY, event))
 
     async def run(self) -> None:
         while True:
+            due, event = await self._waiting.get()
+            await asyncio.sleep(due - time.monotonic())
             try:
-                await self._cluster.create(Kind.EVENT, await self._waiting.get())
+                await self._cluster.create(Kind.EVENT, event)
             except ApiError as error:
                 log.debug("dropped an Event: %s", error)
                 await asyncio.sleep(error.retry_after)

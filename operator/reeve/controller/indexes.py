@@ -12,6 +12,7 @@ from reeve.api.observed import Job, Pod
 from reeve.api.task import Task
 from reeve.api.task_status import Stage
 from reeve.api.workflow import Workflow
+from reeve.controller.shelving import is_shelved
 from reeve.engine.task.admission import claim_of
 from reeve.engine.workflow.templates import is_lacking
 
@@ -25,6 +26,8 @@ HOLDING = "holds a slot of this Worker"
 WAITING = "waits for a slot of this Worker"
 ABOUT = "decides on this Task, uses this IdempotencyRecord, follows this Workflow or lacks this template"
 STARTING = "has a first attempt, or a child Workflow, that may wait to be recorded by this Workflow or Task"
+UNDER_WAY = "has not ended, in this step"
+SHELVED_IN = "is cached without its payloads, in this Workflow"
 REVIEWING = "waits for a person"
 RESOLVING = "looks for its Worker"
 Index = tuple[Kind, str, str]
@@ -43,10 +46,16 @@ def parent_uid(kind: Kind, meta: Meta) -> str | None:
     return meta.labels.get(names.TASK_UID) if kind in OF_AN_ATTEMPT else None
 
 
+def step_key(task: Meta) -> str:
+    return f"{task.maker_uid}/{task.labels.get(names.STEP)}"
+
+
 def indexes_of(kind: Kind, entry: Entry) -> Iterator[Index]:
     labels = entry.metadata.labels
     if parent := parent_uid(kind, entry.metadata):
         yield kind, OF_PARENT, parent
+        if isinstance(entry, Task) and is_shelved(entry):
+            yield kind, SHELVED_IN, parent
     if (isinstance(entry, Pod) and entry.may_run) or (isinstance(entry, Job) and not entry.finished):
         yield kind, ACTIVE_IN, labels.get(names.WORKFLOW_UID, "")
         yield kind, ACTIVE_FOR, labels.get(names.WORKER, "")
@@ -62,6 +71,7 @@ def indexes_of(kind: Kind, entry: Entry) -> Iterator[Index]:
 
 def _task_indexes(task: Task) -> Iterator[tuple[str, str]]:
     status = task.status
+    yield UNDER_WAY, step_key(task.metadata)
     if about := status.key.record if status.key else task.metadata.annotations.get(names.CHILD):
         yield ABOUT, about
     if (status.stage is Stage.RUN and not status.attempts[0].job_uid) or status.stage is Stage.DELEGATE:

@@ -12,8 +12,9 @@ from reeve.api.meta import Meta
 from reeve.api.task import Task
 from reeve.controller.admitter import Admitter
 from reeve.controller.cache import PARSERS, Cache, Feed
-from reeve.controller.indexes import ABOUT, ACTIVE_IN, OF_PARENT, RESOLVING, STARTING, Entry, parent_uid
+from reeve.controller.indexes import ABOUT, OF_PARENT, RESOLVING, STARTING, UNDER_WAY, Entry, parent_uid, step_key
 from reeve.controller.meter import Meter
+from reeve.controller.shelving import is_done
 from reeve.engine.decision import Refusal
 from reeve.engine.task.admission import claim_of
 from reeve.engine.workflow.context import Memo
@@ -21,9 +22,11 @@ from reeve.engine.workflow.context import Memo
 RECONCILED = (Kind.WORKFLOW, Kind.TASK, Kind.WORKER, Kind.TEMPLATE, Kind.KEY)
 # However often a worker reports, its Task's status is written once in this many seconds.
 REPORT_DELAY = 1.0
-FEW_TASKS, FEW_JOBS = 200, 8
-GATHERING_SECONDS = 0.25
-SECONDS_A_TASK = 0.00005
+# A step's Event, and clearing away its ServiceAccount, would otherwise slow the start of the next step.
+TIDYING_DELAY = 0.25
+# While more items of a step than these are under way, their changes are gathered for one pass of the Workflow.
+FEW_ITEMS = 8
+GATHERING_DELAY = 0.25
 
 
 class Key(NamedTuple):
@@ -85,17 +88,15 @@ class Namespace:
         accounts, jobs, pods = (
             self.cache.find(kind, OF_PARENT, task.metadata.uid) for kind in (Kind.ACCOUNT, Kind.JOB, Kind.POD)
         )
-        is_done = task.status.phase.ended and task.status.observed_generation == task.metadata.generation
-        return not (is_done and not accounts and all(job.finished for job in jobs) and all(pod.ended for pod in pods))
+        is_tidy = not accounts and all(job.finished for job in jobs) and all(pod.ended for pod in pods)
+        return not (is_done(task) and is_tidy)
 
     def _changed(self, kind: Kind, old: Any, new: Any) -> None:
-        if isinstance(new, Task) and new.status.phase.ended:
-            self.cache.drop_outputs(new)
         if not self.is_listed:
             return
         entry = new or old
-        if kind in RECONCILED:
-            self.wake(kind, entry)  # also when it is gone, which drops its timer
+        if kind in RECONCILED:  # also when it is gone, which drops its timer
+            self.wake(kind, entry, TIDYING_DELAY if isinstance(new, Task) and is_done(new) else 0)
         if kind in RECONCILED and new is None:
             self._forget(entry.metadata.uid)
         if kind is Kind.TASK:
@@ -138,20 +139,18 @@ class Namespace:
 
     def _child_changed(self, kind: Kind, meta: Meta) -> None:
         if task := self.cache.by_uid(Kind.TASK, parent_uid(kind, meta)):
-            if not task.status.phase.ended or self._has_work(task):
+            if not task.status.phase.ended:
                 self.wake(Kind.TASK, task, REPORT_DELAY if kind is Kind.REPORT else 0)
+            elif self._has_work(task):
+                self.wake(Kind.TASK, task, TIDYING_DELAY)
         elif kind in (Kind.JOB, Kind.POD):  # of a Task that was deleted
             self.wake(Kind.WORKFLOW, self.cache.by_uid(Kind.WORKFLOW, meta.labels.get(names.WORKFLOW_UID)))
             self._wake_all(Kind.KEY, self.cache.find(Kind.KEY, OF_PARENT, meta.labels.get(names.TASK_UID, "")))
             self._wake_all(Kind.TASK, self.admitter.next_up(meta.labels.get(names.WORKER, "")))
 
-    def _pause_for(self, maker: str, task: Task | None) -> float:
-        """A pass costs in proportion to the Tasks, so gathering changes for as long keeps each one's cost level."""
-        size = self.cache.count(Kind.TASK, OF_PARENT, maker)
-        is_busy = self.cache.count(Kind.JOB, ACTIVE_IN, maker) > FEW_JOBS
-        # One that has only just been made has nothing to tell.
-        is_new = task is not None and not task.status.conditions
-        return max(size * SECONDS_A_TASK * (size > FEW_TASKS), GATHERING_SECONDS * (is_busy or is_new))
+    def _can_wait(self, task: Task) -> bool:
+        """Whether its maker need not hear of it at once. One that has only just been made has nothing to tell."""
+        return not task.status.conditions or self.cache.count(Kind.TASK, UNDER_WAY, step_key(task.metadata)) > FEW_ITEMS
 
     def _task_changed(self, old: Task | None, new: Task | None) -> None:
         task = new or old
@@ -159,9 +158,8 @@ class Namespace:
         if new:
             self.meter.count(old, new)
         if maker := next(self.meter.makers(task), None):
-            self.wake(
-                Kind.TASK if isinstance(maker, Task) else Kind.WORKFLOW, maker, self._pause_for(maker.metadata.uid, new)
-            )
+            delay = GATHERING_DELAY if self._can_wait(task) else 0
+            self.wake(Kind.TASK if isinstance(maker, Task) else Kind.WORKFLOW, maker, delay)
         self._wake_all(Kind.KEY, self.cache.find(Kind.KEY, OF_PARENT, task.metadata.uid))
         self._let_tasks_start(task.metadata.uid)
         for worker in {claim.worker for one in (old, new) if one and (claim := claim_of(one))}:

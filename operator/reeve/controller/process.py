@@ -12,6 +12,8 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import uvloop
+
 from reeve.controller import logs, metrics
 from reeve.controller.client import Client
 from reeve.controller.connection import Connection, connect, in_a_pod
@@ -111,9 +113,9 @@ def run(options: Options) -> int:
     sys.setrecursionlimit(RECURSION_LIMIT)
     # A long decision holds the interpreter in its thread, and each turn of the event loop waits this long for it.
     sys.setswitchinterval(0.001)
-    # A full collection walks the whole cache.
+    # A full collection walks the whole cache, and a page of a list should come and go without any.
     gc.freeze()
-    gc.set_threshold(20_000, 20, 100)
+    gc.set_threshold(50_000, 20, 100)
     logs.set_up(as_json=options.json_logs)
 
     async def main(trace: Trace | None) -> int:
@@ -121,4 +123,4 @@ def run(options: Options) -> int:
             return await Process(options, connection, trace).run()
 
     with _tracing() as trace:
-        return asyncio.run(main(trace))
+        return uvloop.run(main(trace))

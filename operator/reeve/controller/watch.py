@@ -111,8 +111,9 @@ class Watch:
             asyncio.timeout(SILENCE_SECONDS) as silence,
         ):
             async for event in events:
-                self.heard_at = time.monotonic()
-                silence.reschedule(loop.time() + SILENCE_SECONDS)
+                if time.monotonic() - self.heard_at > 1:  # a timer for each of thousands would be slow
+                    self.heard_at = time.monotonic()
+                    silence.reschedule(loop.time() + SILENCE_SECONDS)
                 if event is watching.Bookmark.LISTED:
                     if self._failures:
                         log.info("watching %s again", self.name)
@@ -122,5 +123,6 @@ class Watch:
                     self._sink.deleted(event["object"])
                 elif event["type"] != "BOOKMARK":
                     self._sink.put(event["object"])
-                # Events that are already buffered would otherwise keep everything else waiting.
-                await asyncio.sleep(0)
+                # Buffered events would otherwise keep everything else waiting. A list's pages are short.
+                if event is watching.Bookmark.LISTED or event["type"]:
+                    await asyncio.sleep(0)

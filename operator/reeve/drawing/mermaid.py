@@ -17,7 +17,7 @@ def mermaid(boxes: Sequence[Box]) -> str:
     for box in boxes:
         label = "<br>".join((f"<b>{box.name}</b>", *map(_text, box.lines)))
         lines.append(f'  {ids[box.name]}("{label}"):::{box.phase}')
-        lines += [f"  {ids[name]} {'-.->' if box.is_last else '-->'} {ids[box.name]}" for name in box.after]
+        lines += [f"  {ids[name]} {'-.->' if box.is_finally else '-->'} {ids[box.name]}" for name in box.after]
     for phase in dict.fromkeys(box.phase for box in boxes):
         lines.append("  classDef {} fill:{},stroke:{},color:#1f2328".format(phase, *COLOURS[phase]))
     return "\n".join(lines) + "\n"

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from reeve.api.run import SHIPPED
 from reeve.api.status import Phase
 from reeve.api.text import clip, printable
 from reeve.api.workflow import Step
@@ -29,14 +30,14 @@ class Box:
     lines: tuple[str, ...]
     phase: Phase
     after: tuple[str, ...]
-    is_last: bool
+    is_finally: bool
 
 
 def kind_of_step(step: Step) -> str:
     if step.worker or step.template:
         return f"worker {step.worker}" if step.worker else f"template {step.template}"
     if step.run:
-        return next((kind for kind in ("python", "llm", "http") if getattr(step.run, kind)), step.run.image or "")
+        return next((kind for kind in SHIPPED if getattr(step.run, kind)), step.run.image or "")
     return next(kind for kind in ("route", "aggregate", "supervise", "approval") if getattr(step, kind))
 
 

@@ -77,7 +77,7 @@ def _arrow(way: list[Slot]) -> str:
         bend = (start.right + end.left) / 2
         path += f"C{bend:.0f} {start.middle:.0f} {bend:.0f} {end.middle:.0f} {end.left - 6:.0f} {end.middle:.0f}"
         path += f"H{end.left if end.box else end.right:.0f}"
-    dashes = ' stroke-dasharray="4 4"' if way[-1].box and way[-1].box.is_last else ""
+    dashes = ' stroke-dasharray="4 4"' if way[-1].box and way[-1].box.is_finally else ""
     return f'<path d="{path}" fill="none" stroke="#8c959f" stroke-width="1.5" marker-end="url(#tip)"{dashes}/>'
 
 

@@ -25,9 +25,8 @@ def check_access(spec: WorkerSpec) -> None:
             Reason.INVALID_SPEC, f"access and pod name {count} things, over the limit of {MOST_GRANTS}; {advice}"
         )
     access = spec.access or Access()
-    sources = (*(access.secrets or ()), *(access.config_maps or ()))
-    paths = [*(source.mount_path for source in sources), *(volume.mount_path for volume in access.volumes or ())]
-    variables = [*(source.env for source in sources), *(spec.run.env or ())]
+    paths = [*(source.mount_path for source in access.sources), *(volume.mount_path for volume in access.volumes or ())]
+    variables = [*(source.env for source in access.sources), *(spec.run.env or ())]
     for field, values in (("mountPath", [posixpath.normpath(path) for path in paths if path]), ("env", variables)):
         if twice := next((value for value, count in Counter(values).items() if value and count > 1), None):
             raise Fault(Reason.INVALID_SPEC, f"access: the {field} {quote(twice)} is given twice; change one")

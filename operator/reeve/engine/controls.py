@@ -8,6 +8,8 @@ from reeve.api.task import Task
 from reeve.api.workflow import Workflow
 from reeve.engine.decision import Patch
 
+WHILE_SUSPENDED = "set spec.suspend to false to go on"
+
 
 def cancel(running: Iterable[Task | Workflow]) -> list[Patch]:
     return [

@@ -29,7 +29,7 @@ def check_run(run: Run, evaluator: Evaluator, access: Access | None = None) -> N
         for template in calls.templates(call):
             template.check(("input",), evaluator)
     if run.http:
-        sources = (*(access.secrets or ()), *(access.config_maps or ())) if access else ()
+        sources = access.sources if access else ()
         calls.check_http(run.http, {*(run.env or ()), *(source.env for source in sources if source.env)})
     for argument in _arguments(run):
         if argument.slots and not argument.is_one_expression:
@@ -62,14 +62,8 @@ def gate_templates(work: Work) -> Iterator[tuple[Template, bool]]:
     for index, rule in enumerate((validation and validation.checks) or ()):
         yield rule_template(rule, index), True
         yield Template.parse(rule.reason, f"validate.rules[{index}].reason"), True
-    gates = {
-        "approval": work.approval,
-        "escalate": work.escalate,
-        "validate.approval": validation and validation.approval,
-    }
-    for field, gate in gates.items():
-        if gate:
-            yield Template.parse(gate.message, f"{field}.message"), field == "validate.approval"
+    for field, gate in work.gates.items():
+        yield Template.parse(gate.message, f"{field}.message"), field == "validate.approval"
 
 
 def rule_template(rule: Check, index: int) -> Template:

@@ -1,5 +1,6 @@
 """Sets of item indexes as short text, like 0-7,9: a Workflow's status does not grow with its items."""
 
+from bisect import bisect
 from collections.abc import Iterable
 
 
@@ -17,9 +18,10 @@ def holds(text: str, index: int) -> bool:
 
 
 def text(indexes: Iterable[int]) -> str:
-    members = set(indexes)
-    firsts = sorted(index for index in members if index - 1 not in members)
-    lasts = sorted(index for index in members if index + 1 not in members)
-    return ",".join(
-        f"{first}-{last}" if last > first else str(first) for first, last in zip(firsts, lasts, strict=True)
-    )
+    members, parts, start = sorted(set(indexes)), [], 0
+    while start < len(members):
+        # Within a range, each member is equally far from its position.
+        end = bisect(range(len(members)), members[start] - start, start, key=lambda at: members[at] - at)
+        parts.append(f"{members[start]}-{members[end - 1]}" if end - start > 1 else str(members[start]))
+        start = end
+    return ",".join(parts)

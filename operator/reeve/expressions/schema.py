@@ -6,10 +6,9 @@ from functools import lru_cache
 import jsonschema_rs
 
 from reeve.api.data import kind_of
-from reeve.api.fault import Fault
+from reeve.api.fault import Fault, valid_data
 from reeve.api.status import Reason
 from reeve.api.text import clip, path_text, printable
-from reeve.expressions.template import valid_data
 
 TYPE_NAMES = {"null": "null", "array": "a list", "object": "an object", "integer": "an integer"}
 ADVICE = {

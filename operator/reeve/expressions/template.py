@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from reeve.api import limits
-from reeve.api.data import BadData, Path, Payload, as_text, checked, encode, kind_of
-from reeve.api.fault import Fault, located
+from reeve.api.data import Path, Payload, as_text, encode, kind_of
+from reeve.api.fault import Fault, located, too_large, valid_data
 from reeve.api.status import Reason
 from reeve.api.text import path_text
 from reeve.expressions.evaluator import Evaluator
@@ -114,16 +114,3 @@ class Template:
         if payload.size > limit:
             raise too_large(self.field, payload.size, limit)
         return payload
-
-
-def valid_data(value: Any, root: str, reason: Reason) -> Any:
-    try:
-        return checked(value, root)
-    except BadData as error:
-        raise Fault(reason, str(error)) from None
-
-
-def too_large(subject: str, size: int | None, limit: int) -> Fault:
-    actual = "is" if size is None else f"is {limits.size_text(size)},"
-    advice = "pass less, or keep the data in a volume or a store and pass its address"
-    return Fault(Reason.TOO_LARGE, f"{subject} {actual} over the limit of {limits.size_text(limit)}; {advice}")

@@ -28,13 +28,18 @@ ADVICE = {
 
 
 def read(file: str, data: bytes) -> list[Document]:
-    """Raises Unreadable. A List gives its items, and an empty document nothing."""
+    """Raises Unreadable. A List gives its items."""
+    return [item for document in values(file, data) for item in _items(document)]
+
+
+def values(file: str, data: bytes) -> list[Document]:
+    """Raises Unreadable. An empty document gives nothing."""
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Unreadable(Finding(file, line, 1, "error", "this is not UTF-8; save the file as UTF-8")) from None
-    return [item for document in _json(file, text) or _yaml(file, text) for item in _items(document)]
+    return [document for document in _json(file, text) or _yaml(file, text) if document.body is not None]
 
 
 def _items(document: Document) -> Iterator[Document]:

@@ -32,7 +32,7 @@ class Unscripted(Exception):
 
 
 class Script:
-    """Hands out each key's entries in turn, separately for each item of a list."""
+    """Hands out each key's entries in turn. Each item of a step has turns of its own, but for its undoing."""
 
     def __init__(self) -> None:
         self._turns: Counter[tuple[str, str]] = Counter()
@@ -137,14 +137,21 @@ def play(workflow: Object, others: Sequence[Object], scenario: Scenario, now: da
     return world
 
 
+def _named_in(body: Object) -> Iterator[str]:
+    if body["kind"] == Kind.WORKER.title:
+        gate = Worker.parse(body).spec.approval
+        yield from [gate.notify] if gate and gate.notify else []
+        return
+    spec = (Workflow if body["kind"] == Kind.WORKFLOW.title else WorkflowTemplate).parse(body).spec
+    for step in (*(spec.steps or ()), *(spec.finally_ or ())):
+        yield from (step.name, *(name for _, name in step.workers_called()))
+
+
 def _check_names(scenario: Scenario, bodies: Sequence[Object]) -> None:
     """A misspelt name would let a scenario pass that tests nothing."""
     known: set[str] = set()
     for body in bodies:
-        spec = (Workflow if body["kind"] == Kind.WORKFLOW.title else WorkflowTemplate).parse(body).spec
-        steps = () if body["kind"] == Kind.WORKER.title else (*(spec.steps or ()), *(spec.finally_ or ()))
-        known |= {name for step in steps for name in (step.name, *(name for _, name in step.workers_called()))}
-        known.add(body["metadata"]["name"])
+        known |= {body["metadata"]["name"], *_named_in(body)}
     for section, keys in (("results", scenario.results), ("decisions", scenario.decisions)):
         for name, _, part in (key.partition("/") for key in keys):
             if name not in known or not (part in ("", "undo") or part.isdecimal()):

@@ -45,7 +45,7 @@ class World:
 
     def run_until(self, done: Callable[[], object], patience: timedelta = timedelta(days=1)) -> None:
         deadline = self.api.now + patience
-        while self.settle(done) and not done():
+        while not self.settle(done):
             upcoming = self.next_event()
             if upcoming is None or upcoming >= deadline:
                 raise Stuck
@@ -56,7 +56,7 @@ class World:
         return upcoming and max(upcoming, self.api.now)
 
     def settle(self, done: Callable[[], object] = lambda: False) -> bool:
-        """Lets all happen that takes no time."""
+        """Lets all happen that takes no time, unless it is done first. Gives whether it is."""
         for _ in range(MOST_ROUNDS // 100):
             before = self.api.version
             self._drain_operator()
@@ -64,7 +64,7 @@ class World:
                 return True
             self.tick_cluster()
             if self.api.version == before:
-                return True
+                return bool(done())
         raise Stuck("the cluster never comes to rest")
 
     def tick_cluster(self) -> None:

@@ -9,6 +9,10 @@ import time
 
 from reeve_worker.errors import ReportError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
 # A right that was granted a moment ago, or an API server that has just started, is refused for a short while.
 DENIED = (401, 403)
@@ -77,8 +81,8 @@ class Mailbox:
         if self._trust is None:
             self._trust = ssl.create_default_context(cafile=f"{self._account}/ca.crt")
             self._trust.verify_flags &= ~ssl.VERIFY_X509_STRICT  # many clusters' authorities predate these rules
-        host, _, port = self._host.rpartition(":")
-        host = host.strip("[]")
+        address, _, port = self._host.rpartition(":")
+        host: Any = address.strip("[]").encode()  # as text it would have the IDNA tables loaded
         with (
             socket.create_connection((host, int(port)), timeout) as plain,
             self._trust.wrap_socket(plain, server_hostname=host) as secure,

@@ -10,6 +10,7 @@ from reeve.api.status import Reason, Usage
 from reeve.api.task import Task
 from reeve.api.task_status import Attempt, Stage, TaskStatus
 from reeve.api.text import quote
+from reeve.engine.controls import WHILE_SUSPENDED
 from reeve.engine.task import handover, idempotency, recovery, trail
 from reeve.engine.task.context import Context, Progression, program, worker_name
 
@@ -20,7 +21,7 @@ HOLDING = (Stage.RUN, Stage.STOPPING)
 def admit(context: Context, status: TaskStatus) -> Progression:
     task, name = context.seen.task, worker_name(context.spec, status)
     if context.spec.suspend:
-        return Progression(status.but(reason=Reason.SUSPENDED, message="set spec.suspend to false to go on"))
+        return Progression(status.but(reason=Reason.SUSPENDED, message=WHILE_SUSPENDED))
     limit, permit = context.program(status).concurrency, context.seen.permit
     if permit.spent:
         status = trail.noted(context, status, "BudgetStop", Reason.BUDGET_EXCEEDED, about=permit.spent)

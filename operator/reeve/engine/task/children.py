@@ -21,11 +21,13 @@ def wanted(context: Context, status: TaskStatus) -> Decision[TaskStatus]:
     running = open_attempt if status.stage is Stage.RUN else None
     unlaunched = running and not (running.job_uid or seen.job_of(running) or seen.pod_of(running))
     full = status.reason == Reason.QUOTA_EXCEEDED and any(name in (status.message or "") for name in COUNTED_FOR_EVER)
+    # Its account is left to the next pass, since the next step starts now.
+    is_ending = status.phase.ended and not seen.task.status.phase.ended
     return Decision(
         status,
         launch=handover.launch(context, status) if unlaunched else None,
         patches=(*_patches(seen, running), *_helper_patches(context, status)),
-        removals=tuple(_removals(seen, open_attempt, running)),
+        removals=tuple(_removals(seen, open_attempt, running, is_ending)),
         needs_room=full,
     )
 
@@ -50,12 +52,14 @@ def _needs_stopping(pod: Pod) -> bool:
     return pods.can_be_stopped(pod) and (pod.exit is None or pod.containers > 1)
 
 
-def _removals(seen: TaskSnapshot, open_attempt: Attempt | None, running: Attempt | None) -> Iterator[Removal]:
+def _removals(
+    seen: TaskSnapshot, open_attempt: Attempt | None, running: Attempt | None, is_ending: bool
+) -> Iterator[Removal]:
     for job in seen.jobs:
         if not (running and job.metadata.name == running.job) and _could_still_start(seen, job):
             yield Removal(Kind.JOB, job.metadata)
     # The attempt's report, Role and binding belong to its ServiceAccount, and go with it.
-    for account in seen.accounts:
+    for account in () if is_ending else seen.accounts:
         if not (open_attempt and account.metadata.name == open_attempt.job) and not account.metadata.deleting:
             yield Removal(Kind.ACCOUNT, account.metadata)
 

@@ -12,6 +12,7 @@ from reeve.api.status import Phase, Reason
 from reeve.api.task_status import Helpers, TaskStatus
 from reeve.api.text import clip, printable
 from reeve.api.workflow import Workflow
+from reeve.engine.controls import WHILE_SUSPENDED
 from reeve.engine.decision import Patch
 from reeve.engine.task import recovery
 from reeve.engine.task.context import Context, Progression
@@ -40,7 +41,7 @@ def _held_back(context: Context, status: TaskStatus) -> Progression:
     if context.spec.cancel:
         return Progression(recovery.cancelled(status))
     if context.spec.suspend:
-        return Progression(status.but(reason=Reason.SUSPENDED, message="set spec.suspend to false to go on"))
+        return Progression(status.but(reason=Reason.SUSPENDED, message=WHILE_SUSPENDED))
     return Progression(status.but(reason=None, message=None))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from reeve.api import limits
 from reeve.api.data import as_text, encode, stored_size, value_of
-from reeve.api.fault import Fault
+from reeve.api.fault import Fault, too_large
 from reeve.api.launch import INPUT_FILE, SCRIPT_FILE, TASK_FILE, Launch
 from reeve.api.status import Reason
 from reeve.api.task_status import TaskStatus
@@ -16,7 +16,6 @@ from reeve.engine.program import render_arguments
 from reeve.engine.task import answers
 from reeve.engine.task.context import Context
 from reeve.engine.task.idempotency import handed_key
-from reeve.expressions.template import too_large
 
 WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 

@@ -1,10 +1,11 @@
 """From what the cluster reports to how an attempt ended."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from reeve.api import limits
 from reeve.api.data import BadData, Payload, decode
-from reeve.api.fault import Fault
+from reeve.api.fault import Fault, too_large
 from reeve.api.observed import Exit, Pod
 from reeve.api.status import Reason
 from reeve.api.task_status import TaskStatus
@@ -12,10 +13,10 @@ from reeve.api.text import printable
 from reeve.engine.task import reports
 from reeve.engine.task.context import Context
 from reeve.engine.task.recovery import Outcome
-from reeve.expressions.template import too_large
 
 MESSAGE_BYTES = 4 * limits.KIB
 POD_MESSAGE_BYTES = 12 * limits.KIB
+PERMANENT_EXIT = 65
 SIGNAL_EXITS = range(129, 160)
 # A worker that may have done its work, but cannot deliver the output, starts its error text with one of these.
 OUTPUT_FAULTS = (Reason.TOO_LARGE, Reason.INVALID_OUTPUT, Reason.OUTCOME_UNKNOWN, Reason.TIMED_OUT)
@@ -74,11 +75,12 @@ def _of_exit(context: Context, status: TaskStatus, pod: Pod, end: Exit) -> Outco
     if end.reason == "Unknown":  # the runtime restarted, with its node perhaps
         return Outcome(Reason.DISRUPTED, "its node or container runtime restarted", exit_code=end.code)
     reason, _, rest = said.partition(": ")
+    exited = Outcome(exit_code=end.code, permanent=end.code == PERMANENT_EXIT)
     if reason in OUTPUT_FAULTS:
-        return Outcome(reason, rest, exit_code=end.code)
+        return replace(exited, reason=reason, message=rest)
     detail = f": {said}" if said else f"; see kubectl logs {pod.metadata.name}"
     message = f"exit code {end.code}{detail}"
-    return Outcome(Reason.WORKER_FAILED, message, exit_code=end.code, declined=end.code not in SIGNAL_EXITS)
+    return replace(exited, reason=Reason.WORKER_FAILED, message=message, declined=end.code not in SIGNAL_EXITS)
 
 
 def _checked_output(context: Context, status: TaskStatus, pod: Pod | None, end: Exit | None) -> Outcome:

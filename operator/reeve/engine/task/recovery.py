@@ -14,7 +14,6 @@ from reeve.api.text import quote
 from reeve.engine.task import trail
 from reeve.engine.task.context import Context, Progression, candidates, with_attempt
 
-PERMANENT_EXIT = 65
 FREE_REPLACEMENTS = 5
 # A person has decided, or could change nothing.
 NEVER_ESCALATED = (Reason.REJECTED, Reason.BUDGET_EXCEEDED, Reason.INVALID_SPEC, Reason.IDEMPOTENCY_CONFLICT)
@@ -31,6 +30,7 @@ class Outcome:
     may_have_started: bool = True
     # The worker itself said that it failed, so it is taken to have had no effect.
     declined: bool = False
+    permanent: bool = False
 
 
 def after_attempt(context: Context, status: TaskStatus, outcome: Outcome) -> TaskStatus:
@@ -62,7 +62,7 @@ def _try_again(context: Context, status: TaskStatus, outcome: Outcome) -> TaskSt
     if outcome.reason == Reason.DISRUPTED and counters.replacements < FREE_REPLACEMENTS:
         counters = counters.but(replacements=counters.replacements + 1)
         return status.but(stage=Stage.ADMIT, counters=counters, since=context.now)
-    hopeless = outcome.reason in OBSTACLES or (outcome.declined and outcome.exit_code == PERMANENT_EXIT)
+    hopeless = outcome.reason in OBSTACLES or outcome.permanent
     if hopeless or counters.retries >= (retry.limit or 0):
         return fall_back(context, status, outcome.reason or "", outcome.message)
     return status.but(

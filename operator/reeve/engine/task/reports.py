@@ -26,8 +26,9 @@ def observe(context: Context, status: TaskStatus, pod: Pod | None) -> TaskStatus
 
 
 def read_last(context: Context, status: TaskStatus) -> TaskStatus:
-    """The cache may lack the worker's last words."""
-    if context.program(status).run.has_report:
+    """The cache may lack the worker's last words, unless it has the output of the SDK, which sends nothing after."""
+    run = context.program(status).run
+    if run.has_report and not (run.is_shipped and output_text(context, status) is not None):
         context.seen.confirm(Kind.REPORT)
     return observe(context, status, None)
 

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 
 from reeve.api.data import Payload
-from reeve.api.fault import Fault, located
+from reeve.api.fault import Fault, located, valid_data
 from reeve.api.status import Reason
 from reeve.api.task import Task, TaskSpec
 from reeve.api.task_status import Stage, TaskStatus, WorkerSnapshot
@@ -13,7 +13,6 @@ from reeve.engine.program import check_call, check_worker, gate_templates
 from reeve.engine.task import recovery
 from reeve.engine.task.context import Context, Progression, candidates, program, scope_of, worker_name, workers_named
 from reeve.expressions.evaluator import Evaluator
-from reeve.expressions.template import valid_data
 
 
 def checked(context: Context, status: TaskStatus) -> TaskStatus:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from reeve.api import limits
+from reeve.api import limits, names
 from reeve.api.data import Object, Payload, value_of
 from reeve.api.fault import Fault
 from reeve.api.fields import parse_duration
@@ -35,6 +35,10 @@ PLAN_SCHEMA = {
 def _number(round_: int, call: int = -1) -> int:
     """A round's planner, or one of its calls."""
     return round_ * (MOST_CALLS + 1) + call + 1
+
+
+def call_index(call: Task) -> int:
+    return call.metadata.number(names.ITEM) % (MOST_CALLS + 1) - 1
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reeve.api import limits
 from reeve.api.data import Object, Payload, as_text, value_of
-from reeve.api.fault import Fault
+from reeve.api.fault import Fault, too_large
 from reeve.api.gates import Validation, Verdict
 from reeve.api.status import Phase, Reason
 from reeve.api.task_status import Candidate, TaskStatus
@@ -14,7 +14,7 @@ from reeve.engine.program import rule_template
 from reeve.engine.task import helpers, idempotency, recovery, review, trail
 from reeve.engine.task.context import Context, Progression, program
 from reeve.engine.task.review import About, Question
-from reeve.expressions.template import Template, too_large
+from reeve.expressions.template import Template
 
 ANY_CASE = "|".join("".join(f"[{letter.upper()}{letter.lower()}]" for letter in verdict) for verdict in Verdict)
 VERDICT_SCHEMA = {

@@ -16,6 +16,7 @@ from reeve.engine import pods
 from reeve.engine.decision import Snapshot
 from reeve.engine.workflow import children
 from reeve.engine.workflow.graph import Graph, graph_of
+from reeve.engine.workflow.roster import Archive, Group, Roster
 from reeve.expressions.evaluator import Evaluator
 
 T = TypeVar("T")
@@ -37,9 +38,10 @@ class WorkflowSnapshot(Snapshot):
 
 
 class Memo:
-    """Keeps one Workflow's compiled graph and plans between passes. An empty one gives the same decisions."""
+    """Keeps one Workflow's graph, plans and ended Tasks between passes. An empty one gives the same decisions."""
 
     def __init__(self) -> None:
+        self.archive = Archive()
         self._entries: dict[str, tuple[object, Any]] = {}
 
     def get(self, slot: str, key: object, compute: Callable[[], T]) -> T:
@@ -73,21 +75,21 @@ class Context:
         return self.memo.get("", key, lambda: graph_of(self.seen.workflow, self.evaluator))
 
     @cached_property
-    def _groups(self) -> dict[tuple[str, bool], children.Group]:
-        return children.grouped(self.seen.tasks, self.seen.deleted_tasks, self.seen.children)
+    def roster(self) -> Roster:
+        return self.memo.archive.roster(self.seen.tasks, self.seen.deleted_tasks, self.seen.children)
 
-    def group(self, step: str, *, compensation: bool = False) -> children.Group:
-        return self._groups[step, compensation]
+    def group(self, step: str, *, compensation: bool = False) -> Group:
+        return self.roster.groups[step, compensation]
 
-    @cached_property
+    @property
     def unfinished(self) -> list[Task]:
-        return [task for task in self.seen.tasks if not task.status.phase.ended]
+        return self.roster.unfinished
 
     @cached_property
     def orphans(self) -> tuple[list[Job], list[Pod], list[Workflow]]:
         """The Jobs, pods and Workflows of Tasks that someone deleted, while they may still run."""
         followed = set(map(children.child_of, self.unfinished))
-        owners = {task.metadata.uid for task in self.seen.tasks}
+        owners = self.roster.uids
         return (
             [job for job in self.seen.jobs if job.metadata.labels.get(names.TASK_UID) not in owners],
             [

@@ -14,7 +14,6 @@ from reeve.engine import controls, pods
 from reeve.engine.conditions import stamped
 from reeve.engine.decision import AFTER_A_REFUSAL, Decision, Removal, overfull
 from reeve.engine.workflow import (
-    children,
     compensation,
     edits,
     forward,
@@ -48,17 +47,12 @@ def decide(
         is_held = before.accepted_generation is not None
         # A template that is refused is not kept, so that reverting the edit, or cancelling, finds the one that ran.
         decision = _hold(context, status.but(template=before.template) if is_held else status, fault)
-    status = stamped(decision.status, context.generation, now)
-    if status.phase.ended and not before.phase.ended:
-        status = status.but(endings=(status.endings or 0) + 1)
-    if seen.workflow.metadata.workflow_uid and not seen.workflow.is_at_rest:
-        status = status.but(undoable=(status.phase.ended and _leaves_effects(context, status, is_held)) or None)
+    status = _with_its_end_noted(context, stamped(decision.status, context.generation, now), is_held)
     # One that is only held can still go on, so it is not cleaned up.
     if status.phase.ended and not (context.unfinished or is_held):
         decision = retention.clean_up(context, status)
         status = decision.status
-    ended = (task for task in seen.tasks if task.status.phase.ended and not decision.removals)
-    tidying = map(children.supersede, forward.obsolete(ended, {record.name: record for record in status.steps}))
+    tidying = [] if decision.removals else forward.obsolete(context, status.records, ended=True)
     decision = replace(
         decision, status=status, patches=(*decision.patches, *tidying), notices=notices.about(before, status)
     )
@@ -66,8 +60,17 @@ def decide(
     return replace(decision, status=before, notices=()) if head_start.applies(context, before, decision) else decision
 
 
+def _with_its_end_noted(context: Context, status: WorkflowStatus, is_held: bool) -> WorkflowStatus:
+    workflow = context.seen.workflow
+    if status.phase.ended and not workflow.status.phase.ended:
+        status = status.but(endings=(status.endings or 0) + 1)
+    if workflow.metadata.workflow_uid and not workflow.is_at_rest:
+        status = status.but(undoable=(status.phase.ended and _leaves_effects(context, status, is_held)) or None)
+    return status
+
+
 def _leaves_effects(context: Context, status: WorkflowStatus, is_held: bool) -> bool:
-    records = {record.name: record for record in status.steps}
+    records = status.records
     if is_held or status.accepted_generation != context.generation:
         undone = (record.compensation and record.compensation.phase is Phase.SUCCEEDED for record in status.steps)
         return any(record.guarded and not done for record, done in zip(status.steps, undone, strict=True))

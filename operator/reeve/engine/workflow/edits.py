@@ -7,8 +7,8 @@ from reeve.api.text import quote
 from reeve.api.workflow_status import Ending, StepStatus, WorkflowStatus
 from reeve.engine import ranges
 from reeve.engine.workflow import children, compensation, forward, ledger, task_step
-from reeve.engine.workflow.children import Group
 from reeve.engine.workflow.context import Context
+from reeve.engine.workflow.roster import Group
 from reeve.engine.workflow.state import StepState
 from reeve.engine.workflow.walk import walk
 
@@ -97,7 +97,7 @@ def wants_reopening(context: Context, status: WorkflowStatus, ending: Ending) ->
     if context.spec.cancel:
         return False
     if ending.resumed:
-        return not compensation.failures({record.name: record for record in status.steps})
+        return not compensation.failures(status.records)
     if ending.generation == context.generation or is_sealed(status):
         return False
     return ending.reason != Reason.TIMED_OUT or ending.basis != forward.timeout_basis(context)

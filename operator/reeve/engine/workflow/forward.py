@@ -1,28 +1,29 @@
 """The way forward: run the steps until they have all ended, or until the run has to stop."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
 
 from reeve.api import limits, names
 from reeve.api.data import NULL, digest
-from reeve.api.fault import Fault
+from reeve.api.fault import Fault, too_large
 from reeve.api.fields import parse_duration
 from reeve.api.status import Phase, Reason
 from reeve.api.task import Task
 from reeve.api.task_status import Stage
 from reeve.api.text import clip, quote
 from reeve.api.workflow_status import Ending, Ledger, StepStatus, WorkflowStatus
+from reeve.engine.decision import Patch
 from reeve.engine.workflow import children, ledger
 from reeve.engine.workflow.context import Context, Records
+from reeve.engine.workflow.roster import Group
 from reeve.engine.workflow.scheduling import Round, schedule
 from reeve.engine.workflow.scope import OutputLost, Results
 from reeve.engine.workflow.state import States
 from reeve.engine.workflow.walk import walk, without_output
-from reeve.expressions.template import too_large
 
 
 def records_of(context: Context, status: WorkflowStatus) -> dict[str, StepStatus]:
-    stored = {record.name: record for record in status.steps}
+    stored = status.records
     # A step that was removed and put back must not get its old idempotency keys again.
     new = Ledger(epoch=status.round)
     return {name: stored.get(name) or StepStatus(name=name, ledger=new) for name in context.graph.names}
@@ -43,7 +44,7 @@ def advance(context: Context, status: WorkflowStatus, earlier: Ending | None) ->
     while True:
         states = survey(context, records)
         round_ = Round(dict(records))
-        round_.patches += [children.supersede(task) for task in obsolete(context.unfinished, records)]
+        round_.patches += obsolete(context, records, ended=False)
         schedule(context, round_, states, _may_start(context, states), suspended=held_back)
         try:
             ended = status if round_.busy else _ended(context, status, round_.records, states, earlier)
@@ -63,17 +64,19 @@ def _may_start(context: Context, states: States) -> Iterable[str]:
     return [name for name in states if _has_been_tried(context.group(name))]
 
 
-def _has_been_tried(group: children.Group) -> bool:
-    last = max(group.tasks, key=children.run_of, default=None)
-    return bool(group.live) or (last is not None and last.status.phase is Phase.FAILED)
+def _has_been_tried(group: Group) -> bool:
+    return bool(group.live or (group.tasks and max(group.tasks, key=children.run_of).status.phase is Phase.FAILED))
 
 
-def obsolete(tasks: Iterable[Task], records: Records) -> Iterator[Task]:
-    """Those of a step that was removed, or that has been compensated and starts afresh."""
-    for task in tasks:
-        record = records.get(children.step_of(task))
-        if not children.is_superseded(task) and (record is None or ledger.is_void(task, record.ledger)):
-            yield task
+def obsolete(context: Context, records: Records, *, ended: bool) -> list[Patch]:
+    """Supersedes the Tasks of a step that was removed, or that has been compensated and starts afresh."""
+    found: list[Task] = []
+    for (step, _), group in context.roster.groups.items():
+        if (record := records.get(step)) is None:
+            found += group.live
+        elif any(run <= (record.ledger.undone_through or 0) for run in group.runs):
+            found += (task for task in group.live if ledger.is_void(task, record.ledger))
+    return [children.supersede(task) for task in found if task.status.phase.ended == ended]
 
 
 def deadline(context: Context, status: WorkflowStatus) -> datetime | None:
@@ -112,8 +115,7 @@ def interruption_of(context: Context, status: WorkflowStatus) -> Ending | None:
 
 def _overfull(context: Context, round_: Round) -> Ending | None:
     """What an edit replaces does not count, or passing less could never mend it."""
-    current = (task for task in context.seen.tasks if not children.is_superseded(task))
-    if round_.patches or sum(map(_stored_size, current)) <= limits.WORKFLOW_BYTES:
+    if round_.patches or sum(group.stored_bytes for group in context.roster.groups.values()) <= limits.WORKFLOW_BYTES:
         return None
     fault = too_large("the input and output of all its Tasks together", None, limits.WORKFLOW_BYTES)
     return Ending(phase=Phase.FAILED, reason=fault.reason, message=fault.message, generation=context.generation)
@@ -130,10 +132,6 @@ def _awaits_a_result(context: Context) -> bool:
         for task in context.unfinished
         if task.status.stage is Stage.RUN and not task.status.reason and task.metadata.uid not in with_pod
     )
-
-
-def _stored_size(task: Task) -> int:
-    return sum(payload.size for payload in (task.spec.input, task.status.output, task.status.checkpoint) if payload)
 
 
 def failure_message(failed: list[StepStatus], subject: str = "step") -> str:

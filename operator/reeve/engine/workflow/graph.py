@@ -8,14 +8,14 @@ from typing import Any
 
 from reeve.api import limits
 from reeve.api.data import Payload, digest, kind_of, value_of
-from reeve.api.fault import Fault, located
+from reeve.api.fault import Fault, located, valid_data
 from reeve.api.status import Reason
 from reeve.api.text import quote
 from reeve.api.workflow import Blueprint, Step, Workflow
 from reeve.engine.program import check_call, check_timeout, gate_templates
 from reeve.engine.workflow.references import Reads, Vocabulary
 from reeve.expressions.evaluator import Evaluator
-from reeve.expressions.template import Template, valid_data
+from reeve.expressions.template import Template
 
 DEFAULT_PARALLELISM = 50
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from reeve.api import limits, names
 from reeve.api.data import Object, Payload, as_text, digest, encode, kind_of
-from reeve.api.fault import Fault, located
+from reeve.api.fault import Fault, located, too_large
 from reeve.api.run import INCIDENTAL
 from reeve.api.status import Reason
 from reeve.api.workflow import Step
@@ -20,7 +20,6 @@ from reeve.engine.workflow.graph import Formula, Node
 from reeve.engine.workflow.scope import Results
 from reeve.expressions.evaluator import Evaluator
 from reeve.expressions.expression import only
-from reeve.expressions.template import too_large
 
 # How long, how often and with how much memory a program is tried does not determine its result.
 DETERMINING = {"worker", "run", "output_schema", "validation", "supervise", "template"}

@@ -10,9 +10,9 @@ from reeve.api.workflow_status import Ledger, StepStatus, WorkflowStatus, WorkSt
 from reeve.engine import ranges
 from reeve.engine.decision import Patch, Snapshot
 from reeve.engine.workflow import children
-from reeve.engine.workflow.children import Group
 from reeve.engine.workflow.context import Context
 from reeve.engine.workflow.identity import Plan
+from reeve.engine.workflow.roster import Group
 
 W = TypeVar("W", bound=WorkStatus)
 
@@ -73,7 +73,9 @@ def count(ledger: Ledger, group: Group, seen: Snapshot) -> Tally:
     created = ranges.parse(ledger.created)
     tally = Tally(ledger, ranges.parse(ledger.succeeded), ranges.parse(ledger.failed))
     replaced = False
-    for index in sorted(set(range(ledger.size)) - tally.succeeded - tally.failed):
+    undecided = set(range(ledger.size)) - tally.succeeded - tally.failed
+    untouched = undecided.difference(created, group.current, group.last_deleted)
+    for index in sorted(undecided - untouched):
         task, deleted = group.current.get(index), group.last_deleted.get(index)
         if task and deleted and children.run_of(deleted) > children.run_of(task):
             task = None
@@ -92,6 +94,7 @@ def count(ledger: Ledger, group: Group, seen: Snapshot) -> Tally:
                 (tally.succeeded if deleted and deleted.status.phase is Phase.SUCCEEDED else tally.failed).add(index)
         else:
             tally.unstarted.append(index)
+    tally.unstarted = sorted((*tally.unstarted, *untouched))
     tally.ledger = ledger.but(
         run=group.run_after(ledger.run) if replaced else ledger.run,
         created=ranges.text(created),

@@ -7,11 +7,10 @@ from typing import Any
 
 from reeve.api import limits
 from reeve.api.data import Object, Payload, encode, kind_of
-from reeve.api.fault import Fault
+from reeve.api.fault import Fault, too_large, valid_data
 from reeve.api.patterns import Aggregate
 from reeve.api.status import Reason
 from reeve.api.text import clip, printable, quote
-from reeve.expressions.template import too_large, valid_data
 
 
 @dataclass(frozen=True)

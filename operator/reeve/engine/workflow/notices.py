@@ -26,7 +26,7 @@ def _about_start(before: WorkflowStatus, after: WorkflowStatus) -> Iterator[Noti
 
 
 def _about_steps(before: WorkflowStatus, after: WorkflowStatus) -> Iterator[Notice]:
-    earlier = {step.name: step for step in before.steps}
+    earlier = before.records
     for step in after.steps:
         old = earlier.get(step.name)
         if (

@@ -31,7 +31,7 @@ def preview(seen: WorkflowSnapshot, now: datetime, evaluator: Evaluator) -> list
     if templates.is_lacking(seen.workflow):
         raise Fault(Reason.TEMPLATE_NOT_FOUND, f"there is no valid WorkflowTemplate {seen.workflow.spec.template}")
     context, before = Context(seen, now, evaluator), seen.workflow.status
-    stored, graph = {record.name: record for record in before.steps}, context.graph
+    stored, graph = before.records, context.graph
     if why := _why_closed(context, before):
         return [Effect(name, "keep", why) for name in stored]
     harms = {} if edits.is_resumed(context, before) else edits.harms(context, before)

@@ -3,6 +3,7 @@
 from reeve.api.status import Phase, Reason
 from reeve.api.text import clip, printable, quote
 from reeve.api.workflow_status import Result, WorkflowStatus
+from reeve.engine.controls import WHILE_SUSPENDED
 from reeve.engine.decision import Refusal
 from reeve.engine.workflow.context import Records
 
@@ -31,7 +32,7 @@ def under_way(
 ) -> WorkflowStatus:
     status = status.but(phase=Phase.WAITING if waiting else Phase.RUNNING, reason=None, message=None)
     if suspended:
-        return status.but(phase=Phase.SUSPENDED, reason=Reason.SUSPENDED, message="set spec.suspend to false to go on")
+        return status.but(phase=Phase.SUSPENDED, reason=Reason.SUSPENDED, message=WHILE_SUSPENDED)
     if refusal:
         return status.but(reason=refusal.reason, message=clip(printable(f"cannot create a Task: {refusal.message}")))
     held_up = next(

@@ -7,10 +7,10 @@ from reeve.api.task import Task
 from reeve.api.workflow_status import StepStatus
 from reeve.engine.decision import Patch
 from reeve.engine.workflow import children, ledger
-from reeve.engine.workflow.children import Group
 from reeve.engine.workflow.context import Context
 from reeve.engine.workflow.graph import Node
 from reeve.engine.workflow.identity import Plan, plan_step
+from reeve.engine.workflow.roster import Group
 from reeve.engine.workflow.scope import Results
 from reeve.engine.workflow.state import StepState
 from reeve.engine.workflow.work import Wish, describe
@@ -88,4 +88,4 @@ def is_guarded(node: Node | None, record: StepStatus, group: Group) -> bool:
         if any(step.guarded for child in followed for step in child.status.steps):
             return True
     compensated = node is not None and node.step.compensate is not None
-    return any((compensated or children.is_at_most_once(task)) and children.has_begun(task) for task in group.live)
+    return group.has_begun if compensated else group.has_begun_at_most_once

@@ -12,9 +12,9 @@ from reeve.api.task import Call, Task, Work
 from reeve.api.text import clip
 from reeve.api.workflow_status import Items, WorkStatus
 from reeve.engine.workflow import children
-from reeve.engine.workflow.children import Group
 from reeve.engine.workflow.identity import Plan
 from reeve.engine.workflow.ledger import Tally, W
+from reeve.engine.workflow.roster import Group
 
 LOST = "its Task was deleted before its result was recorded; raise spec.resumes to run it again"
 
@@ -80,8 +80,7 @@ class Wish:
         if not indexes:
             return []
         since = self.tally.ledger.resumed_at or 0
-        resolved = (task for task in self.group.live if task.status.workers and children.run_of(task) >= since)
-        sibling = next((task.metadata.name for task in resolved), None)
+        sibling = next((task.metadata.name for task in self.group.resolved if children.run_of(task) >= since), None)
         return [self._task(workflow, index, sibling) for index in indexes]
 
     def _task(self, workflow: Meta, index: int, sibling: str | None) -> Object:

@@ -1,0 +1,20 @@
+"""The evaluator of the commands."""
+
+import atexit
+import os
+from functools import cache
+
+from reeve.expressions.evaluator import Evaluator
+from reeve.expressions.isolated import Isolated
+
+
+@cache
+def evaluator() -> Evaluator:
+    """With the operator's limits, where the system can enforce them."""
+    if os.name != "posix":
+        from reeve.expressions.operations import InProcess
+
+        return InProcess()
+    isolated = Isolated(helpers=1)
+    atexit.register(isolated.close)
+    return isolated

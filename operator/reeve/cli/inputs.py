@@ -1,0 +1,27 @@
+"""The values of --input."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from reeve.api.data import BadData, checked, decode
+from reeve.api.text import quote
+from reeve.cli.files import data_in
+from reeve.cli.options import fail
+
+
+def parse_inputs(written: Sequence[str] | None) -> list[Any]:
+    try:
+        return [_value(entry) for entry in written or ()]
+    except BadData as error:
+        fail(str(error))
+
+
+def _value(entry: str) -> Any:
+    if entry.startswith("@"):
+        return checked(data_in(entry[1:]).body, entry[1:])
+    if entry.lstrip().startswith(("{", "[")):
+        return decode(entry, "--input")
+    key, sign, text = entry.partition("=")
+    if not (sign and key.rstrip(":")):
+        fail(f"--input {quote(entry)}: write KEY=TEXT, KEY:=JSON, a JSON object or @FILE")
+    return {key[:-1]: decode(text, f"--input {key[:-1]}")} if key.endswith(":") else checked({key: text}, "--input")

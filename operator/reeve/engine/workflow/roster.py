@@ -1,0 +1,112 @@
+"""A Workflow's Tasks, by step. Those that have ended are sorted in once, so a pass costs little more for thousands."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from reeve.api import names
+from reeve.api.task import Task
+from reeve.api.workflow import Workflow
+from reeve.engine.workflow import children
+
+
+@dataclass
+class Group:
+    """The Tasks of one step, or of its compensation."""
+
+    tasks: list[Task] = field(default_factory=list)
+    # Those that are not superseded, the latest of them for each item, and those of them that have found a Worker.
+    live: list[Task] = field(default_factory=list)
+    current: dict[int, Task] = field(default_factory=dict)
+    resolved: list[Task] = field(default_factory=list)
+    # Of the live ones.
+    runs: set[int] = field(default_factory=set)
+    stored_bytes: int = 0
+    has_begun: bool = False
+    has_begun_at_most_once: bool = False
+    # As they were when they were seen to be deleted.
+    deleted: list[Task] = field(default_factory=list)
+    last_deleted: dict[int, Task] = field(default_factory=dict)
+    # A template step's, by name.
+    workflows: dict[str, Workflow] = field(default_factory=dict)
+
+    def add(self, task: Task) -> None:
+        self.tasks.append(task)
+        if children.is_superseded(task):
+            return
+        self.live.append(task)
+        _keep_latest(self.current, task)
+        self.resolved += [task] if task.status.workers else []
+        self.runs.add(children.run_of(task))
+        payloads = (task.spec.input, task.status.output, task.status.checkpoint)
+        self.stored_bytes += sum(payload.size for payload in payloads if payload)
+        if children.has_begun(task):
+            self.has_begun = True
+            self.has_begun_at_most_once |= children.is_at_most_once(task)
+
+    def add_deleted(self, task: Task) -> None:
+        self.deleted.append(task)
+        if not children.is_superseded(task):
+            _keep_latest(self.last_deleted, task)
+
+    def copy(self) -> "Group":
+        return replace(self, **{name: it.copy() for name, it in vars(self).items() if not isinstance(it, int)})
+
+    def run_after(self, run: int) -> int:
+        """Past every Task's too, since a step that was removed and put back starts counting again."""
+        return max([run, *map(children.run_of, (*self.tasks, *self.deleted))]) + 1
+
+
+# By step, and whether they compensate it.
+Groups = defaultdict[tuple[str, bool], Group]
+
+
+def _keep_latest(by_item: dict[int, Task], task: Task) -> None:
+    item = children.item_of(task)
+    by_item[item] = max(task, by_item.get(item, task), key=lambda one: (children.run_of(one), one.metadata.name))
+
+
+def _key(member: Task | Workflow) -> tuple[str, bool]:
+    return member.metadata.labels.get(names.STEP, ""), isinstance(member, Task) and children.is_compensation(member)
+
+
+@dataclass(frozen=True)
+class Roster:
+    groups: Groups
+    unfinished: list[Task]
+    uids: set[str]
+
+
+class Archive:
+    """The Tasks that have ended. It only grows, and starts over if one of them has changed or gone."""
+
+    def __init__(self) -> None:
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._groups: Groups = defaultdict(Group)
+        # A Task never changes in place, and the groups keep these alive.
+        self._ids: set[int] = set()
+        self._uids: set[str] = set()
+
+    def roster(self, tasks: Sequence[Task], deleted: Sequence[Task], workflows: Sequence[Workflow]) -> Roster:
+        others = [task for task in tasks if id(task) not in self._ids]
+        if len(tasks) - len(others) < len(self._ids):
+            self._start_over()
+            others = list(tasks)
+        unfinished = [task for task in others if not task.status.phase.ended]
+        for task in others:
+            if task.status.phase.ended:
+                self._groups[_key(task)].add(task)
+                self._ids.add(id(task))
+                self._uids.add(task.metadata.uid)
+        groups = self._groups.copy()
+        for key in {*map(_key, unfinished), *map(_key, deleted), *map(_key, workflows)}:
+            groups[key] = groups[key].copy()
+        for task in unfinished:
+            groups[_key(task)].add(task)
+        for task in deleted:
+            groups[_key(task)].add_deleted(task)
+        for child in workflows:
+            groups[_key(child)].workflows[child.metadata.name] = child
+        return Roster(groups, unfinished, self._uids | {task.metadata.uid for task in unfinished})

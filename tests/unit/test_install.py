@@ -1,0 +1,67 @@
+"""What `reeve enable` and `reeve manifests` print."""
+
+import pytest
+import yaml
+from typer.testing import CliRunner
+
+from reeve.cli.main import app
+from tests.support.commands import reeve
+
+
+def printed(*words):
+    result = CliRunner().invoke(app, ["enable", *words, "--api-server", "[fd00::1]:6443"])
+    return result.exit_code, result.stdout, result.stderr
+
+
+@pytest.mark.parametrize("namespace", ["team-a", "no", "123"])
+def test_enable_prints_plain_manifests(namespace):
+    code, text, _ = printed(
+        namespace, "--secret", "default", "--secret", "b", "--role", "r", "--pod-label", 'k=\\1 "v": #'
+    )
+    first, *others = yaml.safe_load_all(text)
+    named = {(body["kind"], body["metadata"]["name"]): body for body in others}
+    assert (code, first["metadata"]["name"], {body["metadata"]["namespace"] for body in others}) == (
+        0,
+        namespace,
+        {namespace},
+    )
+    assert [rule["resourceNames"] for rule in named["Role", "reeve-grants"]["rules"]] == [
+        ["default", "b"],
+        ["r"],
+        ['k=\\1 "v": #'],
+    ]
+    egress = named["NetworkPolicy", "reeve-api-server"]["spec"]["egress"]
+    assert egress == [{"to": [{"ipBlock": {"cidr": "fd00::1/128"}}], "ports": [{"port": 6443}]}]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["reeve-system"], "the operator's own namespace"),
+        (["a\nb"], "is not a namespace's name"),
+        (["a", "--secret", "b,c"], "repeat the option for each"),
+        (["a", "--role", "*"], "repeat the option for each"),
+        (["a", "--role", "reeve-operator"], "cannot be given to a worker"),
+        (["a", "--pod-label", "team"], "is not KEY=VALUE"),
+        (["a", "--api-server", "api.example.com:443"], "is not an address and port"),
+    ],
+)
+def test_enable_refuses_in_one_line_and_prints_nothing(words, message):
+    code, text, error = printed(*words)
+    assert (code, text, message in error, error.count("\n")) == (2, "", True, 1)
+
+
+def test_without_a_cluster_enable_says_what_it_could_not_narrow(tmp_path):
+    result = CliRunner().invoke(app, ["enable", "a", "--kubeconfig", str(tmp_path / "none")])
+    assert (result.exit_code, "10.0.0.0/8" in result.stdout, "pass --api-server" in result.stderr) == (0, True, True)
+
+
+def test_manifests_name_the_images_and_add_shards():
+    found = list(yaml.safe_load_all(reeve("manifests", "--registry", "r.test/a/", "--shard", "big").out))
+    pods = [body["spec"]["template"] for body in found if body["kind"] == "Deployment"]
+    images = [
+        (pod["spec"]["containers"][0]["image"], pod["metadata"]["annotations"]["reeve.dev/python-image"])
+        for pod in pods
+    ]
+    assert images == [("r.test/a/reeve-operator:0.1.0", "r.test/a/reeve-python:0.1.0")] * 2
+    assert "--lease=reeve-shard-big" in pods[1]["spec"]["containers"][0]["args"]
