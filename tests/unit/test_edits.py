@@ -241,3 +241,12 @@ def test_a_guarded_step_stays_guarded_when_its_task_is_deleted(world):
     world.delete_task("second")
     edited = guarded_pipeline({"compensate": UNDO}, second={"input": 1}, output=1)
     assert (ran_again(world, edited), world.status["reason"]) == ([], "EditRefused")
+
+
+@pytest.mark.parametrize("failing", [0, 1])
+def test_a_mended_list_runs_beside_a_failed_step_whichever_item_had_failed(world, failing):
+    def flow(script):
+        return workflow(step("a", "exit 1"), step("b", script, forEach=[0, 1], input={"n": "<% item %>"}))
+
+    world.finish(flow(f"fail-on {failing}"))
+    assert phases(world.finish(flow("sleep 1"))) == {"a": "Failed", "b": "Succeeded"}

@@ -1,5 +1,6 @@
 """Nothing large or hostile may starve a neighbour, or cost more than its share."""
 
+import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -9,12 +10,18 @@ import pytest
 from reeve.api import limits
 from reeve.api.fault import Fault
 from reeve.api.kinds import Kind
+from reeve.api.workflow import Workflow
 from reeve.controller.cluster import ApiError
 from reeve.controller.namespace import Key
+from reeve.controller.queue import WorkQueue
 from reeve.controller.turns import PASSES_A_LANE, Turns
+from reeve.engine.workflow.context import WorkflowSnapshot
+from reeve.engine.workflow.decide import decide
 from reeve.engine.workflow.roster import Group
 from reeve.expressions import isolated
 from reeve.expressions.isolated import Isolated
+from reeve.expressions.operations import InProcess
+from tests.support.api_server import NOON
 from tests.support.manifests import run, step, task, workflow
 
 
@@ -101,3 +108,48 @@ def test_a_pass_sorts_in_only_the_tasks_that_are_under_way_or_have_just_ended(wo
     monkeypatch.setattr(Group, "add", lambda group, one: (sorted_in.add(one.metadata.uid), add(group, one)))
     world.run_until(lambda: len(world.ran) == 60)
     assert len(sorted_in) == 12
+
+
+def test_a_spec_that_is_slow_to_compile_holds_up_no_other_workflow():
+    entered, release = threading.Event(), threading.Event()
+
+    class Slow(InProcess):
+        def perform(self, *question):
+            entered.set()
+            release.wait()
+            return super().perform(*question)
+
+    seen = WorkflowSnapshot(Workflow.parse(workflow(step("a", "x"), inputSchema={"type": "object"})))
+    with ThreadPoolExecutor(2) as threads:
+        try:
+            threads.submit(decide, seen, NOON, Slow())
+            entered.wait()
+            assert threads.submit(decide, seen, NOON, InProcess()).result(timeout=60).status.phase == "Running"
+        finally:
+            release.set()
+
+
+def test_passes_that_wait_for_nothing_let_the_event_loop_turn():
+    async def main():
+        queue, handled = WorkQueue(), []
+
+        async def handle(key):
+            handled.append(key)
+
+        for number in range(100):
+            queue.add(Key("n", Kind.TASK, str(number), ""))
+        worker = asyncio.create_task(queue.work(handle))
+        for _ in range(10):
+            await asyncio.sleep(0)
+        worker.cancel()
+        return len(handled)
+
+    assert 0 < asyncio.run(main()) <= 10
+
+
+def test_a_namesake_is_decided_under_one_key(world):
+    for _ in range(2):
+        world.apply(workflow(step("a", "sleep 99"), timeout="1h"))
+        world.wait(5)
+        assert [key.kind for key in world.operator.due].count(Kind.WORKFLOW) == 1
+        world.api.delete(*world.subject)

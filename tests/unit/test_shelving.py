@@ -2,6 +2,7 @@
 
 import pytest
 
+from reeve.api import names
 from reeve.api.kinds import Kind
 from reeve.controller.shelving import is_shelved
 from tests.support.manifests import step, task, workflow
@@ -27,6 +28,12 @@ def test_payloads_go_when_the_workflow_ends_and_come_back_for_an_edit(world, res
     assert (world.ran, shelved(world)) == (["a", "b"], [True, True])
 
 
+def test_an_edit_that_starts_nothing_brings_nothing_back(world):
+    world.finish(workflow(FIRST))
+    world.edit(cancel=True)
+    assert (world.finish()["phase"], shelved(world)) == ("Succeeded", [True])
+
+
 def test_listing_again_wakes_no_finished_task(world):
     world.finish(workflow(FIRST))
     world.operator.relist(Kind.TASK)
@@ -35,7 +42,9 @@ def test_listing_again_wakes_no_finished_task(world):
 
 def test_a_status_that_is_written_again_keeps_its_output(world):
     world.finish(task("sleep 1", input="kept"))
+    uid = world.tasks()[0]["metadata"]["uid"]
     world.api.patch(*world.subject, {"status": {"conditions": world.status["conditions"][:1]}})
+    world.api.create(Kind.ACCOUNT, {"metadata": {"name": "left", "labels": {names.TASK_UID: uid}}})
     world.operator.relist(Kind.TASK)
     assert shelved(world) == [True]
     world.wait(1)

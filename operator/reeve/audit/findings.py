@@ -92,7 +92,7 @@ def admission_policies(inventory: Inventory) -> Iterator[Finding]:
     for kind in (Kind.POLICY, Kind.POLICY_BINDING):
         for name, wanted in shipped.objects("policies", kind).items():
             yield from _missing_or_altered(
-                inventory.named(kind).get(name), wanted, None, "apply `reeve manifests` again"
+                inventory.named(kind).get(name), wanted, None, "recreate it from `reeve manifests`"
             )
 
 

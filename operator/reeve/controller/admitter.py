@@ -56,7 +56,8 @@ class Admitter:
         self._drop_used_grants()
         granted = {uid for uid, grant in self._grants.items() if grant.worker == worker}
         orphaned = {pod.metadata.labels.get(names.TASK_UID, "") for pod in self._orphans(worker)}
-        return next_in_line((*waiting, *self._cache.find(Kind.TASK, HOLDING, worker)), granted | orphaned)
+        holding = {task.metadata.uid for task in self._cache.find(Kind.TASK, HOLDING, worker)}
+        return next_in_line(waiting, holding | granted | orphaned)
 
     def look_again_at(self, task: Task) -> datetime | None:
         """When a deleted Task's pod, on a node that is silent, will stop counting."""

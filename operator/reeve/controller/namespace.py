@@ -37,6 +37,10 @@ class Key(NamedTuple):
     lane: str
 
 
+def lane_of(kind: Kind, meta: Meta) -> str:
+    return meta.root_uid if kind in (Kind.WORKFLOW, Kind.TASK) else ""
+
+
 class Namespace:
     def __init__(self, name: str, enqueue: Callable[[Key, float], None], clock: Callable[[], datetime]) -> None:
         self.name, self._enqueue = name, enqueue
@@ -68,9 +72,7 @@ class Namespace:
 
     def wake(self, kind: Kind, entry: Entry | None, delay: float = 0) -> None:
         if entry and self.is_listed:
-            meta = entry.metadata
-            lane = meta.root_uid if kind in (Kind.WORKFLOW, Kind.TASK) else ""
-            self._enqueue(Key(self.name, kind, meta.name, lane), delay)
+            self._enqueue(Key(self.name, kind, entry.metadata.name, lane_of(kind, entry.metadata)), delay)
 
     def _listed(self, kind: Kind) -> None:
         if kind in self._unlisted:
@@ -91,12 +93,16 @@ class Namespace:
         is_tidy = not accounts and all(job.finished for job in jobs) and all(pod.ended for pod in pods)
         return not (is_done(task) and is_tidy)
 
+    def _tidy(self, task: Task) -> None:
+        if self._has_work(task):
+            self.wake(Kind.TASK, task, TIDYING_DELAY)
+
     def _changed(self, kind: Kind, old: Any, new: Any) -> None:
         if not self.is_listed:
             return
         entry = new or old
-        if kind in RECONCILED:  # also when it is gone, which drops its timer
-            self.wake(kind, entry, TIDYING_DELAY if isinstance(new, Task) and is_done(new) else 0)
+        if kind in RECONCILED and not (isinstance(new, Task) and is_done(new)):
+            self.wake(kind, entry)  # also when it is gone, which drops its timer
         if kind in RECONCILED and new is None:
             self._forget(entry.metadata.uid)
         if kind is Kind.TASK:
@@ -141,8 +147,8 @@ class Namespace:
         if task := self.cache.by_uid(Kind.TASK, parent_uid(kind, meta)):
             if not task.status.phase.ended:
                 self.wake(Kind.TASK, task, REPORT_DELAY if kind is Kind.REPORT else 0)
-            elif self._has_work(task):
-                self.wake(Kind.TASK, task, TIDYING_DELAY)
+            else:
+                self._tidy(task)
         elif kind in (Kind.JOB, Kind.POD):  # of a Task that was deleted
             self.wake(Kind.WORKFLOW, self.cache.by_uid(Kind.WORKFLOW, meta.labels.get(names.WORKFLOW_UID)))
             self._wake_all(Kind.KEY, self.cache.find(Kind.KEY, OF_PARENT, meta.labels.get(names.TASK_UID, "")))
@@ -157,6 +163,8 @@ class Namespace:
         assert task
         if new:
             self.meter.count(old, new)
+        if new and is_done(new):
+            self._tidy(new)
         if maker := next(self.meter.makers(task), None):
             delay = GATHERING_DELAY if self._can_wait(task) else 0
             self.wake(Kind.TASK if isinstance(maker, Task) else Kind.WORKFLOW, maker, delay)

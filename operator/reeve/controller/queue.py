@@ -63,6 +63,7 @@ class WorkQueue:
     async def work(self, handle: Callable[[Key], Awaitable[float | None]]) -> None:
         """`handle` returns the seconds after which it wants the key again."""
         while True:
+            await asyncio.sleep(0)  # a pass that finds nothing to do may never wait for anything
             key = await self._take()
             try:
                 delay = await handle(key)

@@ -1,7 +1,6 @@
 """One pass over one object: observe, decide, store the status, then act on it."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -21,14 +20,14 @@ from reeve.controller import shelving, snapshots
 from reeve.controller.actions import Actions
 from reeve.controller.changes import Change
 from reeve.controller.cluster import ApiError, Cluster
-from reeve.controller.namespace import Key, Namespace
+from reeve.controller.namespace import Key, Namespace, lane_of
 from reeve.engine import key_record, worker
 from reeve.engine.decision import Decision, Unconfirmed
 from reeve.engine.task import decide as task
 from reeve.engine.template import decide as template
 from reeve.engine.workflow import decide as workflow
 from reeve.engine.workflow.context import Memo
-from reeve.expressions.evaluator import Absent, Evaluator, HelperNeeded
+from reeve.expressions.evaluator import Evaluator
 from reeve.sandbox.settings import SandboxSettings
 
 Question = Callable[[], Decision[Status]]
@@ -69,9 +68,8 @@ class Reconciler:
 
     async def _store(self, space: Namespace, kind: Kind, meta: Meta, status: Status) -> None:
         if isinstance(status, TaskStatus) and status.output is shelving.SHELVED:
-            status = status.but(
-                output=Task.parse(await self.cluster.get(kind, meta.namespace, meta.name)).status.output
-            )
+            whole = Task.parse(await self.cluster.get(kind, meta.namespace, meta.name))
+            status = status.but(output=whole.status.output)
         try:
             space.cache.put(kind, await self.cluster.replace_status(kind, meta, status.to_json()))
         except ApiError as error:
@@ -83,13 +81,13 @@ class Reconciler:
         confirmed: frozenset[Kind] = frozenset()
         warning = None
         while (subject := space.cache.get(key.kind, key.name)) and not subject.metadata.deleting:
+            if lane_of(key.kind, subject.metadata) != key.lane:  # a namesake, which has a key of its own
+                break
             if isinstance(subject, Workflow) and space.cache.lacks_payloads(subject):
                 await self._list_children(space, key.kind, subject.metadata.uid, Kind.TASK)
                 continue
             try:
-                return subject, await self._answer(
-                    self._question(space, key, subject, confirmed, warning), key, subject
-                )
+                return subject, await self.offload(self._question(space, key, subject, confirmed, warning))
             except Unconfirmed as doubt:
                 if doubt.kind is Kind.EVENT:
                     warning = await self._latest_warning(space, doubt.about)
@@ -98,30 +96,20 @@ class Reconciler:
                 confirmed |= {doubt.kind}
         return None, None
 
-    async def _answer(
-        self, question: Callable[[Evaluator], Decision[Status]], key: Key, subject: Any
-    ) -> Decision[Status]:
-        # Most decisions are on a plain Task, evaluate nothing, and take less time than handing them to a thread.
-        if isinstance(subject, Task) and not subject.spec.supervise:
-            with suppress(HelperNeeded):
-                return question(Absent())
-        return await self.offload(partial(question, self.evaluator.share(key.lane)))
-
     def _question(
         self, space: Namespace, key: Key, subject: Any, confirmed: frozenset[Kind], warning: str | None
-    ) -> Callable[[Evaluator], Decision[Status]]:
-        kind, now = key.kind, self.clock()
+    ) -> Question:
+        kind, now, evaluator = key.kind, self.clock(), self.evaluator.share(key.lane)
         if kind is Kind.WORKFLOW:
             memo = space.memos.setdefault(subject.metadata.uid, Memo())
-            return partial(workflow.decide, snapshots.of_workflow(space, subject, confirmed), now, memo=memo)
+            return partial(workflow.decide, snapshots.of_workflow(space, subject, confirmed), now, evaluator, memo)
         if kind is Kind.TASK:
-            return partial(task.decide, snapshots.of_task(space, subject, confirmed, warning), now)
+            return partial(task.decide, snapshots.of_task(space, subject, confirmed, warning), now, evaluator)
         if kind is Kind.TEMPLATE:
-            return partial(template.decide, snapshots.of_template(space, subject), now)
+            return partial(template.decide, snapshots.of_template(space, subject), now, evaluator)
         if kind is Kind.KEY:
-            seen = snapshots.of_record(space, subject)
-            return lambda _: key_record.decide(seen, now)
-        return partial(worker.decide, subject, space.grants, now)
+            return partial(key_record.decide, snapshots.of_record(space, subject), now)
+        return partial(worker.decide, subject, space.grants, now, evaluator)
 
     async def _resolve_doubt(self, space: Namespace, kind: Kind, meta: Meta) -> None:
         children = space.doubted[meta.uid]

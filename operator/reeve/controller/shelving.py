@@ -3,6 +3,7 @@
 from reeve.api.data import Payload
 from reeve.api.task import Task
 from reeve.api.workflow import Workflow
+from reeve.engine.workflow.edits import standing_result
 
 # It is not JSON, so reading or storing it by mistake fails.
 SHELVED = Payload(b"")
@@ -16,7 +17,7 @@ def reads_its_tasks(maker: Task | Workflow) -> bool:
     """An edit or a resume can make a Workflow do so again."""
     if isinstance(maker, Task):
         return not maker.status.phase.ended
-    return not (maker.is_over and maker.status.accepted_generation == maker.metadata.generation)
+    return not (maker.is_at_rest and standing_result(maker))
 
 
 def is_shelved(task: Task) -> bool:

@@ -9,10 +9,6 @@ from reeve.api.fault import Fault, located
 from reeve.api.status import Reason
 
 
-class HelperNeeded(Exception):
-    pass
-
-
 class Evaluator(ABC):
     """Every method raises Fault. The same question always gets the same answer, so decisions stay pure."""
 
@@ -43,10 +39,3 @@ class Evaluator(ABC):
             mismatch = self.perform("mismatch", schema.raw, value.raw, subject)
         if mismatch:
             raise Fault(reason, mismatch)
-
-
-class Absent(Evaluator):
-    """For trying a decision where nothing may wait."""
-
-    def perform(self, operation: str, *arguments: Any) -> Any:
-        raise HelperNeeded

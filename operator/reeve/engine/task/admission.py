@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 
 from reeve.api import names
 from reeve.api.data import Payload
@@ -79,14 +80,13 @@ def wants_to_start(task: Task) -> bool:
     return task.status.stage is Stage.ADMIT and not (task.spec.suspend or task.spec.cancel or task.metadata.deleting)
 
 
-def next_in_line(claimants: Iterable[Task], also_holding: Collection[str]) -> list[Task]:
+def next_in_line(waiting: Iterable[Task], holders: Collection[str]) -> list[Task]:
     """Those of one Worker's waiting Tasks that may start now, first come first served."""
-    claims = [(task, claim) for task in claimants if (claim := claim_of(task))]
-    holders = {*also_holding, *(task.metadata.uid for task, claim in claims if claim.holding)}
-    waiting = [(task, claim) for task, claim in claims if task.metadata.uid not in holders]
+    others = (task for task in waiting if task.metadata.uid not in holders)
     granted: list[Task] = []
-    for task, claim in sorted(waiting, key=lambda pair: (pair[0].status.since, pair[0].metadata.name)):
-        if len(holders) + len(granted) >= (claim.limit or 0):
+    for task in sorted(others, key=attrgetter("status.since", "metadata.name")):
+        claim = claim_of(task)
+        if claim is None or len(holders) + len(granted) >= (claim.limit or 0):
             break
         granted.append(task)
     return granted

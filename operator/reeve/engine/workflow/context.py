@@ -69,7 +69,8 @@ class Context:
     def generation(self) -> int:
         return self.seen.workflow.metadata.generation
 
-    @cached_property
+    # Not a cached_property: before Python 3.12 that has one lock for all instances, and compiling can take long.
+    @property
     def graph(self) -> Graph:
         key = (self.generation, self.seen.workflow.status.template)
         return self.memo.get("", key, lambda: graph_of(self.seen.workflow, self.evaluator))

@@ -86,11 +86,8 @@ def _live(context: Context, status: WorkflowStatus) -> Decision[WorkflowStatus]:
         raise overfull()
     if templates.is_lacking(context.seen.workflow):
         return _wait_for_template(context, status)
-    ending = status.ending
-    if ending and ending.final and not (edits.is_resumed(context, status) or edits.is_told_to_undo(context, status)):
-        unchanged = status.accepted_generation == context.generation
-        if unchanged or edits.is_sealed(status) or context.spec.cancel:
-            return Decision(summary.finished(status, ending.final))
+    if result := edits.standing_result(context.seen.workflow):
+        return Decision(summary.finished(status, result))
     status = edits.accept(context, status)
     if status.ending is None:
         status, round_ = _go_forward(context, status, None)

@@ -4,7 +4,8 @@ from reeve.api import names
 from reeve.api.fault import Fault
 from reeve.api.status import Phase, Reason
 from reeve.api.text import quote
-from reeve.api.workflow_status import Ending, StepStatus, WorkflowStatus
+from reeve.api.workflow import Workflow, WorkflowSpec
+from reeve.api.workflow_status import Ending, Result, StepStatus, WorkflowStatus
 from reeve.engine import ranges
 from reeve.engine.workflow import children, compensation, forward, ledger, task_step
 from reeve.engine.workflow.context import Context
@@ -13,12 +14,21 @@ from reeve.engine.workflow.state import StepState
 from reeve.engine.workflow.walk import walk
 
 
-def is_resumed(context: Context, status: WorkflowStatus) -> bool:
-    return (context.spec.resumes or 0) > status.resumes and not context.spec.cancel
+def is_resumed(spec: WorkflowSpec, status: WorkflowStatus) -> bool:
+    return (spec.resumes or 0) > status.resumes and not spec.cancel
 
 
-def is_told_to_undo(context: Context, status: WorkflowStatus) -> bool:
-    return (context.spec.undo or 0) > (status.undone or 0)
+def is_told_to_undo(spec: WorkflowSpec, status: WorkflowStatus) -> bool:
+    return (spec.undo or 0) > (status.undone or 0)
+
+
+def standing_result(workflow: Workflow) -> Result | None:
+    """If it has ended, and nothing in its spec starts it again."""
+    spec, status = workflow.spec, workflow.status
+    if status.ending is None or is_resumed(spec, status) or is_told_to_undo(spec, status):
+        return None
+    is_unchanged = status.accepted_generation == workflow.metadata.generation
+    return status.ending.final if is_unchanged or is_sealed(status) or spec.cancel else None
 
 
 def is_sealed(status: WorkflowStatus) -> bool:
@@ -36,9 +46,9 @@ def accept(context: Context, status: WorkflowStatus) -> WorkflowStatus:
     graph = context.graph
     if status.accepted_generation is None:
         status = status.but(started_at=context.now)
-    elif is_resumed(context, status):
+    elif is_resumed(context.spec, status):
         status = _resumed(context, status.but(undone=None))
-    elif is_told_to_undo(context, status):
+    elif is_told_to_undo(context.spec, status):
         status = _undoing(context, status.but(undone=context.spec.undo))
     elif not (status.ending and status.ending.resumed):
         _refuse_repeated_effects(context, status)

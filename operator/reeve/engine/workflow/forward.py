@@ -65,7 +65,10 @@ def _may_start(context: Context, states: States) -> Iterable[str]:
 
 
 def _has_been_tried(group: Group) -> bool:
-    return bool(group.live or (group.tasks and max(group.tasks, key=children.run_of).status.phase is Phase.FAILED))
+    if group.live:
+        return True
+    last = max(map(children.run_of, group.tasks), default=0)
+    return any(children.run_of(task) == last and task.status.phase is Phase.FAILED for task in group.tasks)
 
 
 def obsolete(context: Context, records: Records, *, ended: bool) -> list[Patch]:

@@ -34,7 +34,7 @@ def preview(seen: WorkflowSnapshot, now: datetime, evaluator: Evaluator) -> list
     stored, graph = before.records, context.graph
     if why := _why_closed(context, before):
         return [Effect(name, "keep", why) for name in stored]
-    harms = {} if edits.is_resumed(context, before) else edits.harms(context, before)
+    harms = {} if edits.is_resumed(context.spec, before) else edits.harms(context, before)
     status = before
     with suppress(Fault):
         status = edits.accept(context, before)
@@ -57,7 +57,7 @@ def _why_closed(context: Context, status: WorkflowStatus) -> str | None:
         return "retention.tasks has closed the workflow to edits"
     if context.spec.cancel:
         return "the workflow is cancelled"
-    if status.ending and edits.is_sealed(status) and not edits.is_resumed(context, status):
+    if status.ending and edits.is_sealed(status) and not edits.is_resumed(context.spec, status):
         return "only spec.resumes restarts a cancelled or compensated workflow"
     return None
 

@@ -15,12 +15,12 @@ class Group:
     """The Tasks of one step, or of its compensation."""
 
     tasks: list[Task] = field(default_factory=list)
-    # Those that are not superseded, the latest of them for each item, and those of them that have found a Worker.
+    # Those that are not superseded, and the latest of them for each item.
     live: list[Task] = field(default_factory=list)
     current: dict[int, Task] = field(default_factory=dict)
-    resolved: list[Task] = field(default_factory=list)
-    # Of the live ones.
+    # Of the live ones: their runs, and for each run the first name among those that have found their Workers.
     runs: set[int] = field(default_factory=set)
+    resolved: dict[int, str] = field(default_factory=dict)
     stored_bytes: int = 0
     has_begun: bool = False
     has_begun_at_most_once: bool = False
@@ -36,8 +36,10 @@ class Group:
             return
         self.live.append(task)
         _keep_latest(self.current, task)
-        self.resolved += [task] if task.status.workers else []
-        self.runs.add(children.run_of(task))
+        run, name = children.run_of(task), task.metadata.name
+        self.runs.add(run)
+        if task.status.workers:
+            self.resolved[run] = min(name, self.resolved.get(run, name))
         payloads = (task.spec.input, task.status.output, task.status.checkpoint)
         self.stored_bytes += sum(payload.size for payload in payloads if payload)
         if children.has_begun(task):

@@ -80,7 +80,7 @@ class Wish:
         if not indexes:
             return []
         since = self.tally.ledger.resumed_at or 0
-        sibling = next((task.metadata.name for task in self.group.resolved if children.run_of(task) >= since), None)
+        sibling = min((name for run, name in self.group.resolved.items() if run >= since), default=None)
         return [self._task(workflow, index, sibling) for index in indexes]
 
     def _task(self, workflow: Meta, index: int, sibling: str | None) -> Object:
