@@ -136,7 +136,7 @@ class Simulation:
         if names.SUPERSEDED in annotations:
             # One with a head start is withdrawn, before it runs, if the Task that it follows from is deleted.
             ran = any(run.labels[names.TASK_UID] == new["metadata"]["uid"] for run in self.world.node.runs)
-            withdrawn = self.faults["delete_task"] and not ran
+            withdrawn = self.deleted and not ran
             assert self.faults["edit"] or self.faults["resume"] or withdrawn, "work was superseded with no edit"
             if names.SUPERSEDED not in old["metadata"]["annotations"]:
                 self.recorded.discard(work)

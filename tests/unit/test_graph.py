@@ -3,7 +3,6 @@ import json
 import pytest
 
 from reeve.api.kinds import Kind
-from reeve.controller.cluster import ApiError
 from tests.support.manifests import phases, step, steps_of, worker, workflow
 
 OK, FAILS = "sleep 1", "exit 1; say it broke"
@@ -200,21 +199,3 @@ def test_a_task_that_cannot_be_created_is_waited_for_and_said(world):
     assert (world.status["reason"], world.status["phase"]) == ("QuotaExceeded", "Running")
     world.api.admission = lambda kind, body: None
     assert world.finish()["phase"] == "Succeeded"
-
-
-@pytest.mark.parametrize("edit", [{}, {"cancel": True}, {"input": {"n": 2}}], ids=["none", "cancel", "upstream"])
-def test_a_task_with_a_head_start_starts_nothing_until_it_is_on_record(world, edit):
-    def refuse_the_record(moment):
-        if moment == "before" and world.tasks("b") and world.wire.writes[-1] == ("replace_status", Kind.WORKFLOW):
-            raise ApiError(500, "InternalError", "planted")
-
-    steps = step("a", "sleep 1", input="<% input %>"), step("b", "sleep 1", input="<% steps.a.output %>")
-    world.wire.fault = refuse_the_record
-    world.apply(workflow(*steps, parallelism=1))
-    world.wait(5)
-    assert (len(world.tasks("b")), world.ran, phases(world.status)["b"]) == (1, ["a"], "Pending")
-    world.wire.fault = lambda _: None
-    world.edit(**edit)
-    world.start_operator()
-    assert world.finish()["phase"] == ("Cancelled" if "cancel" in edit else "Succeeded")
-    assert world.ran == (["a"] if "cancel" in edit else ["a", "a", "b"] if edit else ["a", "b"])

@@ -53,7 +53,7 @@ def forgetting_what_was_created(count):
 @pytest.mark.parametrize(
     ("target", "name", "bug", "caught_by"),
     [
-        (ledger, "count", forgetting_what_was_created(ledger.count), "ran again"),
+        (ledger, "count", forgetting_what_was_created(ledger.count), "ran again|started twice"),
         (outcome, "ended_before", lambda pod, moment: pod.exit is not None, "stopped worker's output|another result"),
         (stopping, "AFTERLIFE", stopping.AFTERLIFE * 0, "two attempts of a Task overlap"),
         (Admitter, "request", lambda self, task: Permit(granted=True), "concurrency was exceeded"),

@@ -10,7 +10,7 @@ from reeve.api.kinds import Kind
 from reeve.api.meta import Meta
 from reeve.api.observed import Job, Pod
 from reeve.api.task import Task
-from reeve.api.task_status import Stage
+from reeve.api.task_status import Stage, TaskStatus
 from reeve.api.workflow import Workflow
 from reeve.controller.shelving import is_shelved
 from reeve.engine.task.admission import claim_of
@@ -25,7 +25,7 @@ ACTIVE_FOR = "may still run, for this Worker"
 HOLDING = "holds a slot of this Worker"
 WAITING = "waits for a slot of this Worker"
 ABOUT = "decides on this Task, uses this IdempotencyRecord, follows this Workflow or lacks this template"
-STARTING = "has a first attempt, or a child Workflow, that may wait to be recorded by this Workflow or Task"
+STARTING = "may be waiting to be recorded by this Workflow or Task before it starts anything"
 UNDER_WAY = "has not ended, in this step"
 SHELVED_IN = "is cached without its payloads, in this Workflow"
 REVIEWING = "waits for a person"
@@ -74,7 +74,7 @@ def _task_indexes(task: Task) -> Iterator[tuple[str, str]]:
     yield UNDER_WAY, step_key(task.metadata)
     if about := status.key.record if status.key else task.metadata.annotations.get(names.CHILD):
         yield ABOUT, about
-    if (status.stage is Stage.RUN and not status.attempts[0].job_uid) or status.stage is Stage.DELEGATE:
+    if _may_wait_for_its_record(status):
         yield STARTING, task.metadata.maker_uid or ""
     if status.stage is Stage.RESOLVE:
         yield RESOLVING, ""
@@ -82,3 +82,9 @@ def _task_indexes(task: Task) -> Iterator[tuple[str, str]]:
         yield REVIEWING, ""
     if claim := claim_of(task):
         yield HOLDING if claim.holding else WAITING, names.label_value(claim.worker)
+
+
+def _may_wait_for_its_record(status: TaskStatus) -> bool:
+    if status.stage is Stage.RUN:
+        return not status.attempts[0].job_uid
+    return status.stage is Stage.DELEGATE or (status.stage is Stage.SUPERVISE and not status.supervision)

@@ -63,6 +63,8 @@ class Call:
 def supervise(context: Context, status: TaskStatus) -> Progression:
     spec, since = context.spec.supervise, status.since or context.now
     assert spec
+    if not (status.supervision or context.seen.is_on_record):
+        return Progression(status)
     deadline = since + parse_duration(context.spec.timeout) if context.spec.timeout else None
     status = status.but(since=since, supervision=status.supervision or Supervision(last_round=spec.max_rounds))
     step = _go_on(context, status, spec)

@@ -14,6 +14,7 @@ from reeve.engine import controls, pods
 from reeve.engine.conditions import stamped
 from reeve.engine.decision import AFTER_A_REFUSAL, Decision, Removal, overfull
 from reeve.engine.workflow import (
+    children,
     compensation,
     edits,
     forward,
@@ -170,11 +171,18 @@ def _hold(context: Context, status: WorkflowStatus, fault: Fault) -> Decision[Wo
     stopped = [
         task for task in context.unfinished if status.ending and names.UNBUDGETED not in task.metadata.annotations
     ]
-    held = (task for task in context.unfinished if task not in stopped)
+    others = [task for task in context.unfinished if task not in stopped and not task.spec.cancel]
+    # These cannot be recorded without a spec, and would wait with a slot or a key in hand.
+    withdrawn = [task for task in others if ledger.has_a_head_start(task, status)]
+    held = (task for task in others if task not in withdrawn)
     overdue = status.ending is not None or forward.is_overdue(context, status)
     return Decision(
         status,
-        patches=(*controls.cancel(stopped), *controls.pass_on_suspend(held, suspend=True)),
+        patches=(
+            *controls.cancel(stopped),
+            *map(children.supersede, withdrawn),
+            *controls.pass_on_suspend(held, suspend=True),
+        ),
         wake_at=None if overdue else forward.deadline(context, status),
     )
 
