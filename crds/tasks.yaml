@@ -185,9 +185,11 @@ spec:
                       query:
                         description: Parameters, which may hold expressions. A list repeats its parameter, and null leaves
                           it out.
+                        additionalProperties:
+                          nullable: true
+                          x-kubernetes-preserve-unknown-fields: true
                         type: object
                         x-kubernetes-map-type: atomic
-                        x-kubernetes-preserve-unknown-fields: true
                       headers:
                         description: Values may hold expressions. Idempotency-Key is added.
                         additionalProperties:
@@ -285,19 +287,23 @@ spec:
                     type: boolean
                 type: object
                 x-kubernetes-validations:
-                - message: set image, python, llm or http
-                  rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                - message: set only one of python, llm and http
-                  rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ? 1 : 0) <=
-                    1'
-                - message: command does not apply with python, llm or http; remove one
-                  rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                - message: args does not apply with python, llm or http; remove one
-                  rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                - message: script does not apply with python, llm or http; remove one
-                  rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                - message: outputFormat does not apply with llm or http; remove one
-                  rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
+                - messageExpression: '!(has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http))
+                    ? "set image, python, llm or http" : !((has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0)
+                    + (has(dyn(self).http) ? 1 : 0) <= 1) ? "set only one of python, llm and http" : !(!(has(dyn(self).command)
+                    && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))) ? "command does not apply with
+                    python, llm or http; remove one" : !(!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm)
+                    || has(dyn(self).http)))) ? "args does not apply with python, llm or http; remove one" : !(!(has(dyn(self).script)
+                    && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))) ? "script does not apply with
+                    python, llm or http; remove one" : !(!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http))))
+                    ? "outputFormat does not apply with llm or http; remove one" : '''''
+                  optionalOldSelf: true
+                  rule: '(oldSelf.hasValue() && self == oldSelf.value()) || (has(dyn(self).image) || has(dyn(self).python)
+                    || has(dyn(self).llm) || has(dyn(self).http)) && ((has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm)
+                    ? 1 : 0) + (has(dyn(self).http) ? 1 : 0) <= 1) && (!(has(dyn(self).command) && (has(dyn(self).python)
+                    || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).args) && (has(dyn(self).python) ||
+                    has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).script) && (has(dyn(self).python) ||
+                    has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).outputFormat) && (has(dyn(self).llm)
+                    || has(dyn(self).http))))'
               timeout:
                 description: For one attempt, from its container's start. Default 1h.
                 maxLength: 42
@@ -350,9 +356,11 @@ spec:
                 type: array
               outputSchema:
                 description: JSON Schema for the output, on top of the Worker's.
+                additionalProperties:
+                  nullable: true
+                  x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-map-type: atomic
-                x-kubernetes-preserve-unknown-fields: true
               validate:
                 description: 'Gates on the output: rules, a validator, people. No other step sees it before all allow.'
                 properties:
@@ -674,76 +682,87 @@ spec:
                 type: boolean
             type: object
             x-kubernetes-validations:
-            - message: set exactly one of worker, run, supervise and template, or approval alone
-              rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) +
-                (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
-                || has(dyn(self).template)) && has(dyn(self).approval))'
-            - message: startTimeout applies only with worker or run
-              rule: '!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)'
-            - message: retry applies only with worker or run
-              rule: '!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)'
-            - message: fallback applies only with worker or run
-              rule: '!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)'
-            - message: outputSchema applies only with worker or run
-              rule: '!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)'
-            - message: validate applies only with worker or run
-              rule: '!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)'
-            - message: idempotencyKey applies only with worker or run
-              rule: '!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)'
-            - message: timeout applies only with worker, run or supervise
-              rule: '!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
-            - message: escalate applies only with worker, run or supervise
-              rule: '!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
-            - message: idempotencyTTL applies only with idempotencyKey
-              rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
-            - message: approval does not apply with supervise or template; remove one
-              rule: '!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template)))'
-            - message: 'worker cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).worker) == has(dyn(oldSelf).worker) && (!has(dyn(self).worker) || dyn(self).worker == dyn(oldSelf).worker)
-            - message: 'run cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).run) == has(dyn(oldSelf).run) && (!has(dyn(self).run) || dyn(self).run == dyn(oldSelf).run)
-            - message: 'timeout cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).timeout) == has(dyn(oldSelf).timeout) && (!has(dyn(self).timeout) || dyn(self).timeout ==
-                dyn(oldSelf).timeout)
-            - message: 'retry cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).retry) == has(dyn(oldSelf).retry) && (!has(dyn(self).retry) || dyn(self).retry == dyn(oldSelf).retry)
-            - message: 'startTimeout cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).startTimeout) == has(dyn(oldSelf).startTimeout) && (!has(dyn(self).startTimeout) || dyn(self).startTimeout
-                == dyn(oldSelf).startTimeout)
-            - message: 'fallback cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).fallback) == has(dyn(oldSelf).fallback) && (!has(dyn(self).fallback) || dyn(self).fallback
-                == dyn(oldSelf).fallback)
-            - message: 'outputSchema cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).outputSchema) == has(dyn(oldSelf).outputSchema) && (!has(dyn(self).outputSchema) || dyn(self).outputSchema
-                == dyn(oldSelf).outputSchema)
-            - message: 'validate cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).validate) == has(dyn(oldSelf).validate) && (!has(dyn(self).validate) || dyn(self).validate
-                == dyn(oldSelf).validate)
-            - message: 'approval cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).approval) == has(dyn(oldSelf).approval) && (!has(dyn(self).approval) || dyn(self).approval
-                == dyn(oldSelf).approval)
-            - message: 'escalate cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).escalate) == has(dyn(oldSelf).escalate) && (!has(dyn(self).escalate) || dyn(self).escalate
-                == dyn(oldSelf).escalate)
-            - message: 'idempotencyKey cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).idempotencyKey) == has(dyn(oldSelf).idempotencyKey) && (!has(dyn(self).idempotencyKey) ||
-                dyn(self).idempotencyKey == dyn(oldSelf).idempotencyKey)
-            - message: 'idempotencyTTL cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).idempotencyTTL) == has(dyn(oldSelf).idempotencyTTL) && (!has(dyn(self).idempotencyTTL) ||
-                dyn(self).idempotencyTTL == dyn(oldSelf).idempotencyTTL)
-            - message: 'supervise cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).supervise) == has(dyn(oldSelf).supervise) && (!has(dyn(self).supervise) || dyn(self).supervise
-                == dyn(oldSelf).supervise)
-            - message: 'template cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).template) == has(dyn(oldSelf).template) && (!has(dyn(self).template) || dyn(self).template
-                == dyn(oldSelf).template)
-            - message: 'input cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).input) == has(dyn(oldSelf).input) && (!has(dyn(self).input) || dyn(self).input == dyn(oldSelf).input)
-            - message: 'checkpoint cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).checkpoint) == has(dyn(oldSelf).checkpoint) && (!has(dyn(self).checkpoint) || dyn(self).checkpoint
-                == dyn(oldSelf).checkpoint)
-            - message: 'scope cannot be changed: only suspend and cancel can; create a new Task'
-              rule: has(dyn(self).scope) == has(dyn(oldSelf).scope) && (!has(dyn(self).scope) || dyn(self).scope == dyn(oldSelf).scope)
+            - messageExpression: '!((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).supervise)
+                ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
+                || has(dyn(self).template)) && has(dyn(self).approval))) ? "set exactly one of worker, run, supervise and
+                template, or approval alone" : !(!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run))
+                ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run))
+                ? "retry applies only with worker or run" : !(!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run))
+                ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema) || has(dyn(self).worker) ||
+                has(dyn(self).run)) ? "outputSchema applies only with worker or run" : !(!has(dyn(self).validate) || has(dyn(self).worker)
+                || has(dyn(self).run)) ? "validate applies only with worker or run" : !(!has(dyn(self).idempotencyKey) ||
+                has(dyn(self).worker) || has(dyn(self).run)) ? "idempotencyKey applies only with worker or run" : !(!has(dyn(self).timeout)
+                || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) ? "timeout applies only with worker,
+                run or supervise" : !(!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise))
+                ? "escalate applies only with worker, run or supervise" : !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey))
+                ? "idempotencyTTL applies only with idempotencyKey" : !(!(has(dyn(self).approval) && (has(dyn(self).supervise)
+                || has(dyn(self).template)))) ? "approval does not apply with supervise or template; remove one" : '''''
+              optionalOldSelf: true
+              rule: '(oldSelf.hasValue() && self == oldSelf.value()) || ((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run)
+                ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
+                || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval)))
+                && (!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).retry)
+                || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run))
+                && (!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).validate)
+                || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker)
+                || has(dyn(self).run)) && (!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise))
+                && (!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) &&
+                (!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)) && (!(has(dyn(self).approval) && (has(dyn(self).supervise)
+                || has(dyn(self).template))))'
+            - messageExpression: '!(has(dyn(self).worker) == has(dyn(oldSelf).worker) && (!has(dyn(self).worker) || dyn(self).worker
+                == dyn(oldSelf).worker)) ? "worker cannot be changed: only suspend and cancel can; create a new Task" : !(has(dyn(self).run)
+                == has(dyn(oldSelf).run) && (!has(dyn(self).run) || dyn(self).run == dyn(oldSelf).run)) ? "run cannot be changed:
+                only suspend and cancel can; create a new Task" : !(has(dyn(self).timeout) == has(dyn(oldSelf).timeout) &&
+                (!has(dyn(self).timeout) || dyn(self).timeout == dyn(oldSelf).timeout)) ? "timeout cannot be changed: only
+                suspend and cancel can; create a new Task" : !(has(dyn(self).retry) == has(dyn(oldSelf).retry) && (!has(dyn(self).retry)
+                || dyn(self).retry == dyn(oldSelf).retry)) ? "retry cannot be changed: only suspend and cancel can; create
+                a new Task" : !(has(dyn(self).startTimeout) == has(dyn(oldSelf).startTimeout) && (!has(dyn(self).startTimeout)
+                || dyn(self).startTimeout == dyn(oldSelf).startTimeout)) ? "startTimeout cannot be changed: only suspend and
+                cancel can; create a new Task" : !(has(dyn(self).fallback) == has(dyn(oldSelf).fallback) && (!has(dyn(self).fallback)
+                || dyn(self).fallback == dyn(oldSelf).fallback)) ? "fallback cannot be changed: only suspend and cancel can;
+                create a new Task" : !(has(dyn(self).outputSchema) == has(dyn(oldSelf).outputSchema) && (!has(dyn(self).outputSchema)
+                || dyn(self).outputSchema == dyn(oldSelf).outputSchema)) ? "outputSchema cannot be changed: only suspend and
+                cancel can; create a new Task" : !(has(dyn(self).validate) == has(dyn(oldSelf).validate) && (!has(dyn(self).validate)
+                || dyn(self).validate == dyn(oldSelf).validate)) ? "validate cannot be changed: only suspend and cancel can;
+                create a new Task" : !(has(dyn(self).approval) == has(dyn(oldSelf).approval) && (!has(dyn(self).approval)
+                || dyn(self).approval == dyn(oldSelf).approval)) ? "approval cannot be changed: only suspend and cancel can;
+                create a new Task" : !(has(dyn(self).escalate) == has(dyn(oldSelf).escalate) && (!has(dyn(self).escalate)
+                || dyn(self).escalate == dyn(oldSelf).escalate)) ? "escalate cannot be changed: only suspend and cancel can;
+                create a new Task" : !(has(dyn(self).idempotencyKey) == has(dyn(oldSelf).idempotencyKey) && (!has(dyn(self).idempotencyKey)
+                || dyn(self).idempotencyKey == dyn(oldSelf).idempotencyKey)) ? "idempotencyKey cannot be changed: only suspend
+                and cancel can; create a new Task" : !(has(dyn(self).idempotencyTTL) == has(dyn(oldSelf).idempotencyTTL) &&
+                (!has(dyn(self).idempotencyTTL) || dyn(self).idempotencyTTL == dyn(oldSelf).idempotencyTTL)) ? "idempotencyTTL
+                cannot be changed: only suspend and cancel can; create a new Task" : !(has(dyn(self).supervise) == has(dyn(oldSelf).supervise)
+                && (!has(dyn(self).supervise) || dyn(self).supervise == dyn(oldSelf).supervise)) ? "supervise cannot be changed:
+                only suspend and cancel can; create a new Task" : !(has(dyn(self).template) == has(dyn(oldSelf).template)
+                && (!has(dyn(self).template) || dyn(self).template == dyn(oldSelf).template)) ? "template cannot be changed:
+                only suspend and cancel can; create a new Task" : !(has(dyn(self).input) == has(dyn(oldSelf).input) && (!has(dyn(self).input)
+                || dyn(self).input == dyn(oldSelf).input)) ? "input cannot be changed: only suspend and cancel can; create
+                a new Task" : !(has(dyn(self).checkpoint) == has(dyn(oldSelf).checkpoint) && (!has(dyn(self).checkpoint) ||
+                dyn(self).checkpoint == dyn(oldSelf).checkpoint)) ? "checkpoint cannot be changed: only suspend and cancel
+                can; create a new Task" : !(has(dyn(self).scope) == has(dyn(oldSelf).scope) && (!has(dyn(self).scope) || dyn(self).scope
+                == dyn(oldSelf).scope)) ? "scope cannot be changed: only suspend and cancel can; create a new Task" : '''''
+              rule: (self == oldSelf && oldSelf == self) || (has(dyn(self).worker) == has(dyn(oldSelf).worker) && (!has(dyn(self).worker)
+                || dyn(self).worker == dyn(oldSelf).worker)) && (has(dyn(self).run) == has(dyn(oldSelf).run) && (!has(dyn(self).run)
+                || dyn(self).run == dyn(oldSelf).run)) && (has(dyn(self).timeout) == has(dyn(oldSelf).timeout) && (!has(dyn(self).timeout)
+                || dyn(self).timeout == dyn(oldSelf).timeout)) && (has(dyn(self).retry) == has(dyn(oldSelf).retry) && (!has(dyn(self).retry)
+                || dyn(self).retry == dyn(oldSelf).retry)) && (has(dyn(self).startTimeout) == has(dyn(oldSelf).startTimeout)
+                && (!has(dyn(self).startTimeout) || dyn(self).startTimeout == dyn(oldSelf).startTimeout)) && (has(dyn(self).fallback)
+                == has(dyn(oldSelf).fallback) && (!has(dyn(self).fallback) || dyn(self).fallback == dyn(oldSelf).fallback))
+                && (has(dyn(self).outputSchema) == has(dyn(oldSelf).outputSchema) && (!has(dyn(self).outputSchema) || dyn(self).outputSchema
+                == dyn(oldSelf).outputSchema)) && (has(dyn(self).validate) == has(dyn(oldSelf).validate) && (!has(dyn(self).validate)
+                || dyn(self).validate == dyn(oldSelf).validate)) && (has(dyn(self).approval) == has(dyn(oldSelf).approval)
+                && (!has(dyn(self).approval) || dyn(self).approval == dyn(oldSelf).approval)) && (has(dyn(self).escalate)
+                == has(dyn(oldSelf).escalate) && (!has(dyn(self).escalate) || dyn(self).escalate == dyn(oldSelf).escalate))
+                && (has(dyn(self).idempotencyKey) == has(dyn(oldSelf).idempotencyKey) && (!has(dyn(self).idempotencyKey) ||
+                dyn(self).idempotencyKey == dyn(oldSelf).idempotencyKey)) && (has(dyn(self).idempotencyTTL) == has(dyn(oldSelf).idempotencyTTL)
+                && (!has(dyn(self).idempotencyTTL) || dyn(self).idempotencyTTL == dyn(oldSelf).idempotencyTTL)) && (has(dyn(self).supervise)
+                == has(dyn(oldSelf).supervise) && (!has(dyn(self).supervise) || dyn(self).supervise == dyn(oldSelf).supervise))
+                && (has(dyn(self).template) == has(dyn(oldSelf).template) && (!has(dyn(self).template) || dyn(self).template
+                == dyn(oldSelf).template)) && (has(dyn(self).input) == has(dyn(oldSelf).input) && (!has(dyn(self).input) ||
+                dyn(self).input == dyn(oldSelf).input)) && (has(dyn(self).checkpoint) == has(dyn(oldSelf).checkpoint) && (!has(dyn(self).checkpoint)
+                || dyn(self).checkpoint == dyn(oldSelf).checkpoint)) && (has(dyn(self).scope) == has(dyn(oldSelf).scope) &&
+                (!has(dyn(self).scope) || dyn(self).scope == dyn(oldSelf).scope))
           status:
             description: All that the operator knows of it.
             properties:

@@ -177,9 +177,11 @@ spec:
                       query:
                         description: Parameters, which may hold expressions. A list repeats its parameter, and null leaves
                           it out.
+                        additionalProperties:
+                          nullable: true
+                          x-kubernetes-preserve-unknown-fields: true
                         type: object
                         x-kubernetes-map-type: atomic
-                        x-kubernetes-preserve-unknown-fields: true
                       headers:
                         description: Values may hold expressions. Idempotency-Key is added.
                         additionalProperties:
@@ -277,29 +279,37 @@ spec:
                     type: boolean
                 type: object
                 x-kubernetes-validations:
-                - message: set image, python, llm or http
-                  rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                - message: set only one of python, llm and http
-                  rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ? 1 : 0) <=
-                    1'
-                - message: command does not apply with python, llm or http; remove one
-                  rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                - message: args does not apply with python, llm or http; remove one
-                  rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                - message: script does not apply with python, llm or http; remove one
-                  rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                - message: outputFormat does not apply with llm or http; remove one
-                  rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
+                - messageExpression: '!(has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http))
+                    ? "set image, python, llm or http" : !((has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0)
+                    + (has(dyn(self).http) ? 1 : 0) <= 1) ? "set only one of python, llm and http" : !(!(has(dyn(self).command)
+                    && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))) ? "command does not apply with
+                    python, llm or http; remove one" : !(!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm)
+                    || has(dyn(self).http)))) ? "args does not apply with python, llm or http; remove one" : !(!(has(dyn(self).script)
+                    && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))) ? "script does not apply with
+                    python, llm or http; remove one" : !(!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http))))
+                    ? "outputFormat does not apply with llm or http; remove one" : '''''
+                  optionalOldSelf: true
+                  rule: '(oldSelf.hasValue() && self == oldSelf.value()) || (has(dyn(self).image) || has(dyn(self).python)
+                    || has(dyn(self).llm) || has(dyn(self).http)) && ((has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm)
+                    ? 1 : 0) + (has(dyn(self).http) ? 1 : 0) <= 1) && (!(has(dyn(self).command) && (has(dyn(self).python)
+                    || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).args) && (has(dyn(self).python) ||
+                    has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).script) && (has(dyn(self).python) ||
+                    has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).outputFormat) && (has(dyn(self).llm)
+                    || has(dyn(self).http))))'
               inputSchema:
                 description: JSON Schema for its input. A Task whose input fails it starts no pod.
+                additionalProperties:
+                  nullable: true
+                  x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-map-type: atomic
-                x-kubernetes-preserve-unknown-fields: true
               outputSchema:
                 description: JSON Schema for its output.
+                additionalProperties:
+                  nullable: true
+                  x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-map-type: atomic
-                x-kubernetes-preserve-unknown-fields: true
               access:
                 description: What it is given. Each entry must be listed in the namespace's Role reeve-grants.
                 properties:

@@ -179,9 +179,11 @@ spec:
                             query:
                               description: Parameters, which may hold expressions. A list repeats its parameter, and null
                                 leaves it out.
+                              additionalProperties:
+                                nullable: true
+                                x-kubernetes-preserve-unknown-fields: true
                               type: object
                               x-kubernetes-map-type: atomic
-                              x-kubernetes-preserve-unknown-fields: true
                             headers:
                               description: Values may hold expressions. Idempotency-Key is added.
                               additionalProperties:
@@ -280,19 +282,23 @@ spec:
                           type: boolean
                       type: object
                       x-kubernetes-validations:
-                      - message: set image, python, llm or http
-                        rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                      - message: set only one of python, llm and http
-                        rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ? 1 :
-                          0) <= 1'
-                      - message: command does not apply with python, llm or http; remove one
-                        rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                      - message: args does not apply with python, llm or http; remove one
-                        rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                      - message: script does not apply with python, llm or http; remove one
-                        rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                      - message: outputFormat does not apply with llm or http; remove one
-                        rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
+                      - messageExpression: '!(has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http))
+                          ? "set image, python, llm or http" : !((has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1
+                          : 0) + (has(dyn(self).http) ? 1 : 0) <= 1) ? "set only one of python, llm and http" : !(!(has(dyn(self).command)
+                          && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))) ? "command does not apply
+                          with python, llm or http; remove one" : !(!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm)
+                          || has(dyn(self).http)))) ? "args does not apply with python, llm or http; remove one" : !(!(has(dyn(self).script)
+                          && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))) ? "script does not apply
+                          with python, llm or http; remove one" : !(!(has(dyn(self).outputFormat) && (has(dyn(self).llm) ||
+                          has(dyn(self).http)))) ? "outputFormat does not apply with llm or http; remove one" : '''''
+                        optionalOldSelf: true
+                        rule: '(oldSelf.hasValue() && self == oldSelf.value()) || (has(dyn(self).image) || has(dyn(self).python)
+                          || has(dyn(self).llm) || has(dyn(self).http)) && ((has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm)
+                          ? 1 : 0) + (has(dyn(self).http) ? 1 : 0) <= 1) && (!(has(dyn(self).command) && (has(dyn(self).python)
+                          || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).args) && (has(dyn(self).python)
+                          || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).script) && (has(dyn(self).python)
+                          || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).outputFormat) && (has(dyn(self).llm)
+                          || has(dyn(self).http))))'
                     timeout:
                       description: For one attempt, from its container's start. Default 1h.
                       maxLength: 42
@@ -345,9 +351,11 @@ spec:
                       type: array
                     outputSchema:
                       description: JSON Schema for the output, on top of the Worker's.
+                      additionalProperties:
+                        nullable: true
+                        x-kubernetes-preserve-unknown-fields: true
                       type: object
                       x-kubernetes-map-type: atomic
-                      x-kubernetes-preserve-unknown-fields: true
                     validate:
                       description: 'Gates on the output: rules, a validator, people. No other step sees it before all allow.'
                       properties:
@@ -831,9 +839,11 @@ spec:
                                 query:
                                   description: Parameters, which may hold expressions. A list repeats its parameter, and null
                                     leaves it out.
+                                  additionalProperties:
+                                    nullable: true
+                                    x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                   x-kubernetes-map-type: atomic
-                                  x-kubernetes-preserve-unknown-fields: true
                                 headers:
                                   description: Values may hold expressions. Idempotency-Key is added.
                                   additionalProperties:
@@ -934,19 +944,24 @@ spec:
                               type: boolean
                           type: object
                           x-kubernetes-validations:
-                          - message: set image, python, llm or http
-                            rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                          - message: set only one of python, llm and http
-                            rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ?
-                              1 : 0) <= 1'
-                          - message: command does not apply with python, llm or http; remove one
-                            rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                          - message: args does not apply with python, llm or http; remove one
-                            rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                          - message: script does not apply with python, llm or http; remove one
-                            rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                          - message: outputFormat does not apply with llm or http; remove one
-                            rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
+                          - messageExpression: '!(has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http))
+                              ? "set image, python, llm or http" : !((has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm)
+                              ? 1 : 0) + (has(dyn(self).http) ? 1 : 0) <= 1) ? "set only one of python, llm and http" : !(!(has(dyn(self).command)
+                              && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))) ? "command does not
+                              apply with python, llm or http; remove one" : !(!(has(dyn(self).args) && (has(dyn(self).python)
+                              || has(dyn(self).llm) || has(dyn(self).http)))) ? "args does not apply with python, llm or http;
+                              remove one" : !(!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http))))
+                              ? "script does not apply with python, llm or http; remove one" : !(!(has(dyn(self).outputFormat)
+                              && (has(dyn(self).llm) || has(dyn(self).http)))) ? "outputFormat does not apply with llm or
+                              http; remove one" : '''''
+                            optionalOldSelf: true
+                            rule: '(oldSelf.hasValue() && self == oldSelf.value()) || (has(dyn(self).image) || has(dyn(self).python)
+                              || has(dyn(self).llm) || has(dyn(self).http)) && ((has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm)
+                              ? 1 : 0) + (has(dyn(self).http) ? 1 : 0) <= 1) && (!(has(dyn(self).command) && (has(dyn(self).python)
+                              || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).args) && (has(dyn(self).python)
+                              || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).script) && (has(dyn(self).python)
+                              || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).outputFormat) && (has(dyn(self).llm)
+                              || has(dyn(self).http))))'
                         timeout:
                           description: For one attempt, from its container's start. Default 1h.
                           maxLength: 42
@@ -1070,40 +1085,45 @@ spec:
                   type: object
                   x-kubernetes-map-type: atomic
                   x-kubernetes-validations:
-                  - message: set exactly one of worker, run, route, aggregate, supervise and template, or approval alone
-                    rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route) ? 1 : 0)
-                      + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
+                  - messageExpression: '!((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route)
+                      ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
                       ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate)
-                      || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))'
-                  - message: startTimeout applies only with worker or run
-                    rule: '!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)'
-                  - message: retry applies only with worker or run
-                    rule: '!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)'
-                  - message: fallback applies only with worker or run
-                    rule: '!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)'
-                  - message: outputSchema applies only with worker or run
-                    rule: '!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)'
-                  - message: validate applies only with worker or run
-                    rule: '!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)'
-                  - message: idempotencyKey applies only with worker or run
-                    rule: '!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)'
-                  - message: timeout applies only with worker, run or supervise
-                    rule: '!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
-                  - message: escalate applies only with worker, run or supervise
-                    rule: '!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
-                  - message: idempotencyTTL applies only with idempotencyKey
-                    rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
-                  - message: approval does not apply with supervise or template; remove one
-                    rule: '!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template)))'
-                  - message: approval does not apply with route or aggregate; remove one
-                    rule: '!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))'
-                  - message: forEach applies only with worker, run, supervise or template
-                    rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
-                      || has(dyn(self).template)'
-                  - message: parallelism applies only with forEach
-                    rule: '!has(dyn(self).parallelism) || has(dyn(self).forEach)'
-                  - message: compensate applies only with worker or run
-                    rule: '!has(dyn(self).compensate) || has(dyn(self).worker) || has(dyn(self).run)'
+                      || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))) ? "set exactly
+                      one of worker, run, route, aggregate, supervise and template, or approval alone" : !(!has(dyn(self).startTimeout)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "retry applies only with worker or run" : !(!has(dyn(self).fallback)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "outputSchema applies only with worker or run" : !(!has(dyn(self).validate)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "validate applies only with worker or run" : !(!has(dyn(self).idempotencyKey)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "idempotencyKey applies only with worker or run" :
+                      !(!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise))
+                      ? "timeout applies only with worker, run or supervise" : !(!has(dyn(self).escalate) || has(dyn(self).worker)
+                      || has(dyn(self).run) || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise"
+                      : !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only
+                      with idempotencyKey" : !(!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
+                      ? "approval does not apply with supervise or template; remove one" : !(!(has(dyn(self).approval) &&
+                      (has(dyn(self).route) || has(dyn(self).aggregate)))) ? "approval does not apply with route or aggregate;
+                      remove one" : !(!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
+                      || has(dyn(self).template)) ? "forEach applies only with worker, run, supervise or template" : !(!has(dyn(self).parallelism)
+                      || has(dyn(self).forEach)) ? "parallelism applies only with forEach" : !(!has(dyn(self).compensate)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "compensate applies only with worker or run" : '''''
+                    optionalOldSelf: true
+                    rule: '(oldSelf.hasValue() && self == oldSelf.value()) || ((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run)
+                      ? 1 : 0) + (has(dyn(self).route) ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise)
+                      ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run)
+                      || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template))
+                      && has(dyn(self).approval))) && (!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run))
+                      && (!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).fallback)
+                      || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).outputSchema) || has(dyn(self).worker)
+                      || has(dyn(self).run)) && (!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run))
+                      && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).timeout)
+                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).escalate)
+                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL)
+                      || has(dyn(self).idempotencyKey)) && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
+                      && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!has(dyn(self).forEach)
+                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template))
+                      && (!has(dyn(self).parallelism) || has(dyn(self).forEach)) && (!has(dyn(self).compensate) || has(dyn(self).worker)
+                      || has(dyn(self).run))'
                 maxItems: 500
                 minItems: 1
                 type: array
@@ -1115,17 +1135,21 @@ spec:
                 x-kubernetes-preserve-unknown-fields: true
               inputSchema:
                 description: JSON Schema for `input`, checked before any step starts.
+                additionalProperties:
+                  nullable: true
+                  x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-map-type: atomic
-                x-kubernetes-preserve-unknown-fields: true
               output:
                 description: The result, built with expressions once the steps have succeeded.
                 x-kubernetes-preserve-unknown-fields: true
               outputSchema:
                 description: JSON Schema for the result.
+                additionalProperties:
+                  nullable: true
+                  x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-map-type: atomic
-                x-kubernetes-preserve-unknown-fields: true
               finally:
                 description: Steps that run last, on every ending. Their expressions also see workflow.phase.
                 items:
@@ -1261,9 +1285,11 @@ spec:
                             query:
                               description: Parameters, which may hold expressions. A list repeats its parameter, and null
                                 leaves it out.
+                              additionalProperties:
+                                nullable: true
+                                x-kubernetes-preserve-unknown-fields: true
                               type: object
                               x-kubernetes-map-type: atomic
-                              x-kubernetes-preserve-unknown-fields: true
                             headers:
                               description: Values may hold expressions. Idempotency-Key is added.
                               additionalProperties:
@@ -1362,19 +1388,23 @@ spec:
                           type: boolean
                       type: object
                       x-kubernetes-validations:
-                      - message: set image, python, llm or http
-                        rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                      - message: set only one of python, llm and http
-                        rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ? 1 :
-                          0) <= 1'
-                      - message: command does not apply with python, llm or http; remove one
-                        rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                      - message: args does not apply with python, llm or http; remove one
-                        rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                      - message: script does not apply with python, llm or http; remove one
-                        rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                      - message: outputFormat does not apply with llm or http; remove one
-                        rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
+                      - messageExpression: '!(has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http))
+                          ? "set image, python, llm or http" : !((has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1
+                          : 0) + (has(dyn(self).http) ? 1 : 0) <= 1) ? "set only one of python, llm and http" : !(!(has(dyn(self).command)
+                          && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))) ? "command does not apply
+                          with python, llm or http; remove one" : !(!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm)
+                          || has(dyn(self).http)))) ? "args does not apply with python, llm or http; remove one" : !(!(has(dyn(self).script)
+                          && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))) ? "script does not apply
+                          with python, llm or http; remove one" : !(!(has(dyn(self).outputFormat) && (has(dyn(self).llm) ||
+                          has(dyn(self).http)))) ? "outputFormat does not apply with llm or http; remove one" : '''''
+                        optionalOldSelf: true
+                        rule: '(oldSelf.hasValue() && self == oldSelf.value()) || (has(dyn(self).image) || has(dyn(self).python)
+                          || has(dyn(self).llm) || has(dyn(self).http)) && ((has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm)
+                          ? 1 : 0) + (has(dyn(self).http) ? 1 : 0) <= 1) && (!(has(dyn(self).command) && (has(dyn(self).python)
+                          || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).args) && (has(dyn(self).python)
+                          || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).script) && (has(dyn(self).python)
+                          || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).outputFormat) && (has(dyn(self).llm)
+                          || has(dyn(self).http))))'
                     timeout:
                       description: For one attempt, from its container's start. Default 1h.
                       maxLength: 42
@@ -1427,9 +1457,11 @@ spec:
                       type: array
                     outputSchema:
                       description: JSON Schema for the output, on top of the Worker's.
+                      additionalProperties:
+                        nullable: true
+                        x-kubernetes-preserve-unknown-fields: true
                       type: object
                       x-kubernetes-map-type: atomic
-                      x-kubernetes-preserve-unknown-fields: true
                     validate:
                       description: 'Gates on the output: rules, a validator, people. No other step sees it before all allow.'
                       properties:
@@ -1913,9 +1945,11 @@ spec:
                                 query:
                                   description: Parameters, which may hold expressions. A list repeats its parameter, and null
                                     leaves it out.
+                                  additionalProperties:
+                                    nullable: true
+                                    x-kubernetes-preserve-unknown-fields: true
                                   type: object
                                   x-kubernetes-map-type: atomic
-                                  x-kubernetes-preserve-unknown-fields: true
                                 headers:
                                   description: Values may hold expressions. Idempotency-Key is added.
                                   additionalProperties:
@@ -2016,19 +2050,24 @@ spec:
                               type: boolean
                           type: object
                           x-kubernetes-validations:
-                          - message: set image, python, llm or http
-                            rule: has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)
-                          - message: set only one of python, llm and http
-                            rule: '(has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm) ? 1 : 0) + (has(dyn(self).http) ?
-                              1 : 0) <= 1'
-                          - message: command does not apply with python, llm or http; remove one
-                            rule: '!(has(dyn(self).command) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                          - message: args does not apply with python, llm or http; remove one
-                            rule: '!(has(dyn(self).args) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                          - message: script does not apply with python, llm or http; remove one
-                            rule: '!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))'
-                          - message: outputFormat does not apply with llm or http; remove one
-                            rule: '!(has(dyn(self).outputFormat) && (has(dyn(self).llm) || has(dyn(self).http)))'
+                          - messageExpression: '!(has(dyn(self).image) || has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http))
+                              ? "set image, python, llm or http" : !((has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm)
+                              ? 1 : 0) + (has(dyn(self).http) ? 1 : 0) <= 1) ? "set only one of python, llm and http" : !(!(has(dyn(self).command)
+                              && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http)))) ? "command does not
+                              apply with python, llm or http; remove one" : !(!(has(dyn(self).args) && (has(dyn(self).python)
+                              || has(dyn(self).llm) || has(dyn(self).http)))) ? "args does not apply with python, llm or http;
+                              remove one" : !(!(has(dyn(self).script) && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http))))
+                              ? "script does not apply with python, llm or http; remove one" : !(!(has(dyn(self).outputFormat)
+                              && (has(dyn(self).llm) || has(dyn(self).http)))) ? "outputFormat does not apply with llm or
+                              http; remove one" : '''''
+                            optionalOldSelf: true
+                            rule: '(oldSelf.hasValue() && self == oldSelf.value()) || (has(dyn(self).image) || has(dyn(self).python)
+                              || has(dyn(self).llm) || has(dyn(self).http)) && ((has(dyn(self).python) ? 1 : 0) + (has(dyn(self).llm)
+                              ? 1 : 0) + (has(dyn(self).http) ? 1 : 0) <= 1) && (!(has(dyn(self).command) && (has(dyn(self).python)
+                              || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).args) && (has(dyn(self).python)
+                              || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).script) && (has(dyn(self).python)
+                              || has(dyn(self).llm) || has(dyn(self).http)))) && (!(has(dyn(self).outputFormat) && (has(dyn(self).llm)
+                              || has(dyn(self).http))))'
                         timeout:
                           description: For one attempt, from its container's start. Default 1h.
                           maxLength: 42
@@ -2152,40 +2191,45 @@ spec:
                   type: object
                   x-kubernetes-map-type: atomic
                   x-kubernetes-validations:
-                  - message: set exactly one of worker, run, route, aggregate, supervise and template, or approval alone
-                    rule: '(has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route) ? 1 : 0)
-                      + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
+                  - messageExpression: '!((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route)
+                      ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
                       ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate)
-                      || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))'
-                  - message: startTimeout applies only with worker or run
-                    rule: '!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)'
-                  - message: retry applies only with worker or run
-                    rule: '!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)'
-                  - message: fallback applies only with worker or run
-                    rule: '!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)'
-                  - message: outputSchema applies only with worker or run
-                    rule: '!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)'
-                  - message: validate applies only with worker or run
-                    rule: '!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)'
-                  - message: idempotencyKey applies only with worker or run
-                    rule: '!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)'
-                  - message: timeout applies only with worker, run or supervise
-                    rule: '!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
-                  - message: escalate applies only with worker, run or supervise
-                    rule: '!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)'
-                  - message: idempotencyTTL applies only with idempotencyKey
-                    rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
-                  - message: approval does not apply with supervise or template; remove one
-                    rule: '!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template)))'
-                  - message: approval does not apply with route or aggregate; remove one
-                    rule: '!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))'
-                  - message: forEach applies only with worker, run, supervise or template
-                    rule: '!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
-                      || has(dyn(self).template)'
-                  - message: parallelism applies only with forEach
-                    rule: '!has(dyn(self).parallelism) || has(dyn(self).forEach)'
-                  - message: compensate applies only with worker or run
-                    rule: '!has(dyn(self).compensate) || has(dyn(self).worker) || has(dyn(self).run)'
+                      || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))) ? "set exactly
+                      one of worker, run, route, aggregate, supervise and template, or approval alone" : !(!has(dyn(self).startTimeout)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "retry applies only with worker or run" : !(!has(dyn(self).fallback)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "outputSchema applies only with worker or run" : !(!has(dyn(self).validate)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "validate applies only with worker or run" : !(!has(dyn(self).idempotencyKey)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "idempotencyKey applies only with worker or run" :
+                      !(!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise))
+                      ? "timeout applies only with worker, run or supervise" : !(!has(dyn(self).escalate) || has(dyn(self).worker)
+                      || has(dyn(self).run) || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise"
+                      : !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only
+                      with idempotencyKey" : !(!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
+                      ? "approval does not apply with supervise or template; remove one" : !(!(has(dyn(self).approval) &&
+                      (has(dyn(self).route) || has(dyn(self).aggregate)))) ? "approval does not apply with route or aggregate;
+                      remove one" : !(!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
+                      || has(dyn(self).template)) ? "forEach applies only with worker, run, supervise or template" : !(!has(dyn(self).parallelism)
+                      || has(dyn(self).forEach)) ? "parallelism applies only with forEach" : !(!has(dyn(self).compensate)
+                      || has(dyn(self).worker) || has(dyn(self).run)) ? "compensate applies only with worker or run" : '''''
+                    optionalOldSelf: true
+                    rule: '(oldSelf.hasValue() && self == oldSelf.value()) || ((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run)
+                      ? 1 : 0) + (has(dyn(self).route) ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise)
+                      ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run)
+                      || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template))
+                      && has(dyn(self).approval))) && (!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run))
+                      && (!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).fallback)
+                      || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).outputSchema) || has(dyn(self).worker)
+                      || has(dyn(self).run)) && (!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run))
+                      && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).timeout)
+                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).escalate)
+                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL)
+                      || has(dyn(self).idempotencyKey)) && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
+                      && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!has(dyn(self).forEach)
+                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template))
+                      && (!has(dyn(self).parallelism) || has(dyn(self).forEach)) && (!has(dyn(self).compensate) || has(dyn(self).worker)
+                      || has(dyn(self).run))'
                 maxItems: 500
                 type: array
                 x-kubernetes-list-map-keys:

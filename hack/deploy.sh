@@ -14,6 +14,8 @@ kubectl apply --server-side --force-conflicts -k manifests >/dev/null
 kubectl -n reeve-system patch deployment reeve --type merge \
   -p "{\"spec\": {\"template\": {\"metadata\": {\"annotations\": {\"reeve.dev/build\": \"$operator\"}}}}}" >/dev/null
 kubectl kustomize crds | kubectl wait --for condition=Established -f - >/dev/null
+# Refreshes kubectl's cache, or the first `kubectl get reeve` would not know the category.
+kubectl api-resources >/dev/null
 # Grants that were added by hand are left as they are.
 if kubectl get role reeve-grants >/dev/null 2>&1; then
   kubectl apply --server-side --force-conflicts -f manifests/namespace/operator-role.yaml >/dev/null

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reeve.api.crds import DEFINITIONS, crd
 from reeve.api.data import Object
+from reeve.api.fields import ANY_JSON
 from reeve.install.whole import as_yaml
 
 ROOT = Path(__file__).parent.parent
@@ -22,7 +23,7 @@ def _type(field: Object, definitions: Object) -> str:
         return ", ".join(f"`{value}`" for value in field["enum"])
     if "items" in field:
         return f"list of {_type(field['items'], definitions)}"
-    if isinstance(field.get("additionalProperties"), dict):
+    if field.get("additionalProperties", ANY_JSON) != ANY_JSON:
         return f"map of {_type(field['additionalProperties'], definitions)}"
     if "write a duration" in json.dumps(field):
         return "duration"

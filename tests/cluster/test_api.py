@@ -82,6 +82,33 @@ def test_only_a_tasks_controls_can_be_changed(space, change):
     assert space.finish()["phase"] == "Cancelled"
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        [{"op": "move", "from": "/spec/outputSchema/type", "path": "/spec/outputSchema/title"}],
+        [{"op": "move", "from": "/spec/run/http/query/dry", "path": "/spec/run/http/query/force"}],
+        [{"op": "replace", "path": "/spec/run/http/query/none", "value": 1}],
+        [{"op": "remove", "path": "/spec/approval"}, {"op": "add", "path": "/spec/input", "value": None}],
+    ],
+    ids=["a schema's key", "a query's key", "a null", "a gate for a null"],
+)
+def test_nor_can_one_of_a_tasks_fields_be_swapped_for_another(space, change):
+    call = {"http": {"url": "http://127.0.0.1/", "query": {"dry": True, "none": None}}}
+    space.apply(task(run=call, outputSchema={"type": "string"}, approval={"users": ["dana"]}, suspend=True))
+    with pytest.raises(Refused, match="only suspend and cancel can"):
+        space.patch(*space.subject, change)
+    space.edit(cancel=True)
+    assert space.finish()["phase"] == "Cancelled"
+
+
+def test_an_edit_of_one_step_is_held_to_the_rules(space):
+    space.apply(workflow(step("a", "x"), suspend=True))
+    for field, value, message in (("parallelism", 2, "only with forEach"), ("run/python", "x", "script does not")):
+        with pytest.raises(Refused, match=rf"spec.steps\[0\].*{message}"):
+            space.patch(*space.subject, [{"op": "add", "path": f"/spec/steps/0/{field}", "value": value}])
+    space.patch(*space.subject, [{"op": "add", "path": "/spec/steps/0/timeout", "value": "1m"}])
+
+
 def test_kubectl_tells_the_story(space):
     space.finish(worker("w", "echo out of paper >$REEVE_OUTPUT; exit 3"), workflow(step("print", worker="w")))
     rows = [line.split() for line in space.kubectl("get", "reeve").splitlines() if line]

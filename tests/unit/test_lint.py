@@ -201,3 +201,9 @@ def test_the_editors_schema_takes_the_examples_and_refuses_a_typo():
     assert all(validator.is_valid(body) for path in ROOT.glob("examples/**/*.yaml") for body in load(path))
     for wrong in ("wroker: w", "worker: w, timeout: soon"):
         assert not validator.is_valid(yaml.safe_load(HEADER + f"  - {{name: a, {wrong}}}\n"))
+
+
+def test_a_null_is_kept_under_a_key_of_the_users_own():
+    call = "  - name: a\n    run: {http: {url: 'https://example.com/', query: {when: null}}}\n"
+    assert found(HEADER + call) == []
+    assert "this is empty" in found(HEADER + call + "    when:\n")[0]

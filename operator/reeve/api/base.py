@@ -1,5 +1,6 @@
 """What all models share: camelCase, immutability, and rules that both pydantic and the API server enforce."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,6 +19,7 @@ WIRE_NAMES = {
     "base_url": "baseURL",
     "finally_": "finally",
 }
+FEW_RULES = 5
 
 
 def wire_name(field: str) -> str:
@@ -34,6 +36,27 @@ class Rule:
 
     def to_json(self) -> Object:
         return {"rule": self.cel, "message": self.message}
+
+
+def _validations(rules: tuple[Rule, ...]) -> list[Object]:
+    """The API server runs a spec's rules on each status write too, so many become one that skips what is unchanged."""
+    of_values, of_changes = [rule for rule in rules if rule.holds], [rule for rule in rules if not rule.holds]
+    found: list[Object] = []
+    for group, is_unchanged, more in (
+        (of_values, "oldSelf.hasValue() && self == oldSelf.value()", {"optionalOldSelf": True}),
+        # Both ways round, since a field that is null on the left passes for any other on the right.
+        (of_changes, "self == oldSelf && oldSelf == self", {}),
+    ):
+        found += [_as_one(group, is_unchanged) | more] if len(group) > FEW_RULES else [rule.to_json() for rule in group]
+    return found
+
+
+def _as_one(rules: list[Rule], unless: str) -> Object:
+    messages = (f"!({rule.cel}) ? {json.dumps(rule.message)}" for rule in rules)
+    return {
+        "rule": f"({unless}) || " + " && ".join(f"({rule.cel})" for rule in rules),
+        "messageExpression": " : ".join([*messages, "''"]),
+    }
 
 
 def _has(field: str) -> str:
@@ -153,5 +176,5 @@ class Spec(Model):
     def __get_pydantic_json_schema__(cls, core: Any, handler: GetJsonSchemaHandler) -> Object:
         schema = handler(core)
         if cls.rules:
-            handler.resolve_ref_schema(schema)["x-kubernetes-validations"] = [rule.to_json() for rule in cls.rules]
+            handler.resolve_ref_schema(schema)["x-kubernetes-validations"] = _validations(cls.rules)
         return schema

@@ -58,8 +58,9 @@ StepName = Annotated[str, Matching(DNS_LABEL, "use at most 63 lower-case letters
 StepReference = Annotated[str, Field(max_length=63)]
 ObjectName = Annotated[str, Field(pattern=DNS_SUBDOMAIN, max_length=253)]
 Time = Annotated[AwareDatetime, PlainSerializer(time_text), WithJsonSchema({"type": "string", "format": "date-time"})]
+ANY_JSON = {"x-kubernetes-preserve-unknown-fields": True, "nullable": True}
+# As a map: the API server's rules take two objects of unknown fields for equal when a key has been renamed.
 Members = Annotated[
-    Payload,
-    WithJsonSchema({"type": "object", "x-kubernetes-preserve-unknown-fields": True, "x-kubernetes-map-type": "atomic"}),
+    Payload, WithJsonSchema({"type": "object", "additionalProperties": ANY_JSON, "x-kubernetes-map-type": "atomic"})
 ]
 Schema = Members

@@ -6,7 +6,7 @@ from pydantic import Field, PlainValidator, WithJsonSchema
 
 from reeve.api.base import Rule, Spec, immutable, not_with, one_of_or_alone, only_with
 from reeve.api.data import Payload, value_of
-from reeve.api.fields import Duration, ObjectName, Schema
+from reeve.api.fields import ANY_JSON, Duration, ObjectName, Schema
 from reeve.api.gates import Gate, Validation
 from reeve.api.patterns import Supervise
 from reeve.api.resource import Resource
@@ -14,11 +14,7 @@ from reeve.api.run import Run
 from reeve.api.task_status import TaskStatus
 
 # An input of null is not the same as none, which is {}.
-Input = Annotated[
-    Payload | None,
-    PlainValidator(Payload.of),
-    WithJsonSchema({"x-kubernetes-preserve-unknown-fields": True, "nullable": True}),
-]
+Input = Annotated[Payload | None, PlainValidator(Payload.of), WithJsonSchema(ANY_JSON)]
 
 
 class Retry(Spec):

@@ -93,7 +93,7 @@ def conformed(document: Document, schema: Object, problems: list[Problem], value
             if (below := known.get(key) or schema.get("additionalProperties")) is None:
                 advice = suggestion(key, known) or "; remove it, or check its indentation"
                 problems.append(((*path, key), f"unknown field{advice}"))
-            elif item is None and key in GUARDS:
+            elif item is None and key in GUARDS and key in known:
                 problems.append(
                     ((*path, key), "this is empty, and would be dropped without a word; fill it in or remove it")
                 )
