@@ -207,3 +207,8 @@ def test_a_null_is_kept_under_a_key_of_the_users_own():
     call = "  - name: a\n    run: {http: {url: 'https://example.com/', query: {when: null}}}\n"
     assert found(HEADER + call) == []
     assert "this is empty" in found(HEADER + call + "    when:\n")[0]
+
+
+@pytest.mark.parametrize("kind", ["", "kind:\n"])
+def test_a_missing_kind_is_called_missing(kind):
+    assert "kind is missing" in found(HEADER.replace("kind: Workflow\n", kind))[0]

@@ -19,6 +19,7 @@ WIRE_NAMES = {
     "base_url": "baseURL",
     "finally_": "finally",
 }
+# A model with more is compared with its old value, so every list that holds it must have keys.
 FEW_RULES = 5
 
 

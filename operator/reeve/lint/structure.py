@@ -50,7 +50,9 @@ def schema_of(kind: str) -> Object:
 def header_problems(body: Object) -> Iterator[Problem]:
     if body.get("apiVersion") != API_VERSION:
         yield ("apiVersion",), f"apiVersion must be {API_VERSION}"
-    if str(kind := body.get("kind")) not in BY_KIND:
+    if (kind := body.get("kind")) is None:
+        yield ("kind",), f"kind is missing; write one of {', '.join(BY_KIND)}"
+    elif str(kind) not in BY_KIND:
         advice = suggestion(str(kind), BY_KIND) or f"; it has {', '.join(BY_KIND)}"
         yield ("kind",), f"Reeve has no kind {quote(str(kind))}{advice}"
 
