@@ -12,7 +12,7 @@ from reeve.api.text import clip
 from reeve.api.workflow_status import Ending, WorkflowStatus
 from reeve.engine import controls, pods
 from reeve.engine.conditions import stamped
-from reeve.engine.decision import AFTER_A_REFUSAL, Decision, Removal, overfull
+from reeve.engine.decision import AFTER_A_REFUSAL, Decision, Patch, Removal, overfull
 from reeve.engine.workflow import (
     children,
     compensation,
@@ -167,24 +167,18 @@ def _hold(context: Context, status: WorkflowStatus, fault: Fault) -> Decision[Wo
     status = status.but(steps=tuple(ledger.kept_up(record, context) for record in status.steps))
     if status.ending is None and status.accepted_generation is not None:
         status = status.but(ending=forward.interruption_of(context, status))
-    # Cancelling and timing out stop steps at once. The rest of that ending waits for a spec to go by.
-    stopped = [
-        task for task in context.unfinished if status.ending and names.UNBUDGETED not in task.metadata.annotations
-    ]
-    others = [task for task in context.unfinished if task not in stopped and not task.spec.cancel]
-    # These cannot be recorded without a spec, and would wait with a slot or a key in hand.
-    withdrawn = [task for task in others if ledger.has_a_head_start(task, status)]
-    held = (task for task in others if task not in withdrawn)
+    patches: list[Patch] = []
+    for task in context.unfinished:
+        # Cancelling and timing out stop steps at once. The rest of that ending waits for a spec to go by.
+        if task.spec.cancel or (status.ending and names.UNBUDGETED not in task.metadata.annotations):
+            patches += controls.cancel([task])
+        # It cannot be recorded without a spec, and would wait with a slot or a key in hand.
+        elif ledger.has_a_head_start(ledger.record_of(task, status)):
+            patches.append(children.supersede(task))
+        else:
+            patches += controls.pass_on_suspend([task], suspend=True)
     overdue = status.ending is not None or forward.is_overdue(context, status)
-    return Decision(
-        status,
-        patches=(
-            *controls.cancel(stopped),
-            *map(children.supersede, withdrawn),
-            *controls.pass_on_suspend(held, suspend=True),
-        ),
-        wake_at=None if overdue else forward.deadline(context, status),
-    )
+    return Decision(status, patches=tuple(patches), wake_at=None if overdue else forward.deadline(context, status))
 
 
 def _with_orphans_stopped(context: Context, decision: Decision[WorkflowStatus]) -> Decision[WorkflowStatus]:

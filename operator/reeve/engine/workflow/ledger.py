@@ -114,21 +114,21 @@ def kept_up(record: StepStatus, context: Context) -> StepStatus:
     return noted(record, context.group(record.name)).but(compensation=undoing)
 
 
-def _record_of(task: Task, status: WorkflowStatus) -> WorkStatus | None:
+def record_of(task: Task, status: WorkflowStatus) -> WorkStatus | None:
     record = next((record for record in status.steps if record.name == children.step_of(task)), None)
     return record and (record.compensation if children.is_compensation(task) else record)
 
 
-def has_a_head_start(task: Task, status: WorkflowStatus) -> bool:
-    work = _record_of(task, status)
+def has_a_head_start(work: WorkStatus | None) -> bool:
+    """Whether any Task that it has was made before it was reached."""
     return work is not None and work.ledger.run == 0 and not work.phase.ended
 
 
 def is_on_record(task: Task, status: WorkflowStatus) -> bool:
     """Until it is, deleting the Task would leave no trace, and it would be made again."""
-    if has_a_head_start(task, status):
+    work, index = record_of(task, status), children.item_of(task)
+    if has_a_head_start(work):
         return False
-    work, index = _record_of(task, status), children.item_of(task)
     # A step that an edit has broken or is replacing keeps no record to wait for.
     return not work or work.phase.ended or index >= work.ledger.size or ranges.holds(work.ledger.created, index)
 
