@@ -3107,6 +3107,30 @@ spec:
                 x-kubernetes-validations:
                 - message: set attempts, tokens or cost
                   rule: has(dyn(self).attempts) || has(dyn(self).tokens) || has(dyn(self).cost)
+              concurrency:
+                description: Limits how many runs with the same key are under way at once in the namespace.
+                properties:
+                  key:
+                    description: Runs in the namespace that have the same key share the limit. Its expressions see only `input`.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  limit:
+                    description: The most runs with this key that are under way at once. Default 1.
+                    maximum: 10000
+                    minimum: 1
+                    type: integer
+                  policy:
+                    description: At the limit, Queue (default) makes this run wait, Replace cancels the oldest runs, and Forbid
+                      fails this run.
+                    enum:
+                    - Queue
+                    - Replace
+                    - Forbid
+                    type: string
+                required:
+                - key
+                type: object
               retention:
                 description: When to clean up after the end. By default nothing is removed.
                 properties:

@@ -4,6 +4,7 @@ from reeve.api.grants import Grantable
 from tests.support.manifests import answering, plain, run, step, template, worker, workflow
 
 CONCURRENCY = 1
+RUN_KEY = "one-at-a-time"
 PEOPLE = {"users": ["dana"]}
 SHARED_ACCOUNT = "cloud"
 # An admin provides these, and no backup holds them.
@@ -37,6 +38,7 @@ WORKERS = (
         step("first", "sleep 1", input={"n": "<% input.n %>"}, compensate={"run": run("sleep 1")}),
         step("second", "fail-on 1", input="<% steps.first.output %>"),
         output="<% steps.second.output %>",
+        concurrency={"key": RUN_KEY, "limit": 2},
     ),
 )
 
@@ -91,4 +93,5 @@ def random_workflow(rng):
     output = {name: f"<% steps.{name}.output %>" for name in step_names if rng.random() < 0.7}
     last = {"finally_": [step("last", "sleep 1", input="<% workflow.phase %>")]} if rng.random() < 0.3 else {}
     budget = {"budget": {"attempts": rng.randint(1, 8)}} if rng.random() < 0.15 else {}
+    last |= {"concurrency": {"key": RUN_KEY}} if len(steps) % 2 else {}
     return workflow(*steps, input={"salt": 0}, output=output, parallelism=rng.choice([1, 2, 50]), **last, **budget)

@@ -3122,6 +3122,31 @@
                   x-kubernetes-validations:
                   - message: set attempts, tokens or cost
                     rule: has(dyn(self).attempts) || has(dyn(self).tokens) || has(dyn(self).cost)
+                concurrency:
+                  description: Limits how many runs with the same key are under way at once in the namespace.
+                  properties:
+                    key:
+                      description: Runs in the namespace that have the same key share the limit. Its expressions see only
+                        `input`.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    limit:
+                      description: The most runs with this key that are under way at once. Default 1.
+                      maximum: 10000
+                      minimum: 1
+                      type: integer
+                    policy:
+                      description: At the limit, Queue (default) makes this run wait, Replace cancels the oldest runs, and
+                        Forbid fails this run.
+                      enum:
+                      - Queue
+                      - Replace
+                      - Forbid
+                      type: string
+                  required:
+                  - key
+                  type: object
                 retention:
                   description: When to clean up after the end. By default nothing is removed.
                   properties:
@@ -3598,6 +3623,53 @@
                 endings:
                   description: How many times the Workflow has ended.
                   type: integer
+                concurrency:
+                  description: With spec.concurrency, the run's place among those that share its key.
+                  properties:
+                    key:
+                      description: The key, with its expressions evaluated.
+                      type: string
+                    limit:
+                      description: The limit that applies to this run.
+                      type: integer
+                    policy:
+                      description: The policy that applies to this run. A run that has only to compensate or run `finally`
+                        always has Queue.
+                      enum:
+                      - Queue
+                      - Replace
+                      - Forbid
+                      type: string
+                    state:
+                      description: Queued, Holding (it counts towards the limit), Shared (it uses the slot of a Workflow above
+                        it) or Released.
+                      enum:
+                      - Queued
+                      - Holding
+                      - Shared
+                      - Released
+                      type: string
+                    queuedAt:
+                      description: When the Workflow was created, or queued again. Earlier runs start first.
+                      format: date-time
+                      type: string
+                    order:
+                      description: Orders the runs that were queued within the same second.
+                      type: integer
+                    waitingFor:
+                      description: The run that is next ahead in the queue or, for the first in the queue, up to three of
+                        the runs under way.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - key
+                  - limit
+                  - policy
+                  - state
+                  - queuedAt
+                  - order
+                  type: object
                 closedAt:
                   description: When retention.tasks removed the Workflow's Tasks. From then on, edits have no effect.
                   format: date-time
@@ -9204,6 +9276,31 @@
                   x-kubernetes-validations:
                   - message: set attempts, tokens or cost
                     rule: has(dyn(self).attempts) || has(dyn(self).tokens) || has(dyn(self).cost)
+                concurrency:
+                  description: Limits how many runs with the same key are under way at once in the namespace.
+                  properties:
+                    key:
+                      description: Runs in the namespace that have the same key share the limit. Its expressions see only
+                        `input`.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    limit:
+                      description: The most runs with this key that are under way at once. Default 1.
+                      maximum: 10000
+                      minimum: 1
+                      type: integer
+                    policy:
+                      description: At the limit, Queue (default) makes this run wait, Replace cancels the oldest runs, and
+                        Forbid fails this run.
+                      enum:
+                      - Queue
+                      - Replace
+                      - Forbid
+                      type: string
+                  required:
+                  - key
+                  type: object
                 retention:
                   description: When to clean up after the end. By default nothing is removed.
                   properties:

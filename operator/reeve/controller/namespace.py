@@ -34,6 +34,7 @@ from reeve.controller.keys import Key, root_uid_of
 from reeve.controller.limits import ancestors
 from reeve.controller.limits.admitter import Admitter
 from reeve.controller.limits.meter import Meter
+from reeve.controller.limits.run_queues import RunQueues
 from reeve.controller.refusals import Backoff
 from reeve.engine.ancestry import Ancestry
 from reeve.engine.refusal import Refusal, Writes
@@ -51,6 +52,7 @@ class ServedNamespace:
         self.cache = Cache(self._changed)
         self.meter = Meter(self.cache)
         self.admitter = Admitter(self.cache, self.meter, clock)
+        self.run_queues = RunQueues(self.cache, clock)
         self._unlisted = set(PARSERS)
         # The rest is keyed by UID. Losing any of it costs time, never correctness: a restart begins with a fresh list.
         # The object's writes that keep failing.
@@ -160,6 +162,7 @@ class ServedNamespace:
             self._task_changed(old, new)
         elif kind is Kind.WORKFLOW:
             self._workflow_changed(entry.metadata)
+            self._enqueue_all(kind, self.run_queues.workflow_changed(old, new))
             for released in ancestors.released_by(old, new, self.cache, self._clock()) if old and new else ():
                 self.enqueue(*released)
         elif kind is Kind.TEMPLATE:
@@ -173,6 +176,7 @@ class ServedNamespace:
             self.enqueue(Kind.TASK, None if entry.problem else self.cache.get(Kind.TASK, entry.spec.task))
         else:
             self._child_changed(kind, entry.metadata)
+            self._enqueue_all(Kind.WORKFLOW, self.run_queues.attempt_changed())
 
     def _restore_changed(self, kind: Kind, old: Any, new: Any) -> None:
         """Take up the usage of an object whose restore is complete, and keep the messages of held runs current."""

@@ -92,7 +92,7 @@ class Reconciler:
         if isinstance(decision.status, WorkflowStatus) and decision.status.phase.ended:
             namespace.drop_memo(meta.uid)
         recheck_at = namespace.admitter.recheck_at(subject) if key.kind is Kind.TASK else None
-        return earliest([decision.wake_at, applied.retry_at, recheck_at])
+        return earliest([decision.wake_at, applied.retry_at, recheck_at, namespace.run_queues.recheck_at(meta.uid)])
 
     def _announce(self, kind: Kind, subject: Any, *events: Event) -> None:
         """Send Events that go with no change of status. The operator may send them only about Reeve's own kinds."""

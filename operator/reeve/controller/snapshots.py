@@ -38,6 +38,7 @@ def of_workflow(namespace: ServedNamespace, workflow: Workflow, read_live: froze
         pods=cache.find(Kind.POD, ACTIVE_IN, uid),
         spent_below=namespace.meter.below(uid),
         ancestry=namespace.ancestry_of(workflow),
+        turn=namespace.run_queues.request(workflow),
         read_live=read_live,
         refusals=namespace.refusals(uid),
     )

@@ -21,6 +21,8 @@ class Ancestry:
     is_cleanup: bool = False
     # How many objects of the tree count towards limits.DESCENDANTS.
     descendants: int = 0
+    # The concurrency keys of which a Workflow above holds a slot.
+    concurrency_keys: frozenset[str] = frozenset()
 
     def halts(self, *, cleanup: bool = False) -> bool:
         """True if the object must create nothing. Compensation and `finally` (`cleanup`) go on after a cancel."""

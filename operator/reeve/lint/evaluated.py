@@ -9,7 +9,7 @@ from reeve.engine.workflow.graph import Graph
 RUN = r"run\.(args|llm\.(model|system|prompt)|http\.(url|query|headers|body)|mcp\.arguments)"
 GATES = r"(approval|escalate|validate\.approval)\.message|validate\.rules\.(check|reason)"
 STEP = rf"(compensate\.)?(input|{RUN})|when|forEach|idempotencyKey|{GATES}"
-EVALUATED = re.compile(rf"(output|{RUN}|{GATES}|(steps|finally)\.({STEP}))(\.|$)")
+EVALUATED = re.compile(rf"(output|concurrency\.key|{RUN}|{GATES}|(steps|finally)\.({STEP}))(\.|$)")
 
 READ_THE_INPUT = "read the input from the file $REEVE_INPUT"
 INSTEAD = {

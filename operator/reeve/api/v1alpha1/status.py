@@ -69,9 +69,12 @@ class Reason(StrEnum):
     CHECKPOINT_LOST = "CheckpointLost"
     EDIT_REFUSED = "EditRefused"
     COMPENSATION_FAILED = "CompensationFailed"
+    CONCURRENCY_FORBIDDEN = "ConcurrencyForbidden"
+    REPLACED = "Replaced"
     STEP_FAILED = "StepFailed"
     CANCELLED = "Cancelled"
     # Why something waits.
+    QUEUED = "Queued"
     QUOTA_EXCEEDED = "QuotaExceeded"
     CONCURRENCY_LIMIT = "ConcurrencyLimit"
     AWAITING_APPROVAL = "AwaitingApproval"

@@ -12,6 +12,7 @@ from reeve.api.schema.fields import Duration, ObjectName, Schema, StepName, Step
 from reeve.api.schema.marks import Mark, fields_marked
 from reeve.api.text import quote
 from reeve.api.v1alpha1.budget import Budget
+from reeve.api.v1alpha1.concurrency import Concurrency
 from reeve.api.v1alpha1.patterns import Aggregate, Route
 from reeve.api.v1alpha1.resource import Resource
 from reeve.api.v1alpha1.task import OTHER_TASK_KINDS, PROGRAM_KINDS, TASK_KINDS, WORK_RULES, Call, Work
@@ -114,6 +115,8 @@ class Blueprint(Spec):
     """The most unfinished steps and items at once, those that wait for a person included. Default 50."""
     budget: Budget | None = None
     """A spending limit. Once it is reached no new attempt starts, except for compensation and `finally`."""
+    concurrency: Concurrency | None = None
+    """Limits how many runs with the same key are under way at once in the namespace."""
     retention: Retention | None = None
     """When to clean up after the end. By default nothing is removed."""
 

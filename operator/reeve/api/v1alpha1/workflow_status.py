@@ -2,6 +2,7 @@
 
 from reeve.api.schema.base import Model
 from reeve.api.schema.fields import Members, Time
+from reeve.api.v1alpha1.concurrency import Place, PlaceState
 from reeve.api.v1alpha1.status import Phase, RunStatus
 
 
@@ -124,8 +125,15 @@ class WorkflowStatus(RunStatus):
     """The highest spec.undo that the operator has acted on."""
     endings: int | None = None
     """How many times the Workflow has ended."""
+    concurrency: Place | None = None
+    """With spec.concurrency, the run's place among those that share its key."""
     closed_at: Time | None = None
     """When retention.tasks removed the Workflow's Tasks. From then on, edits have no effect."""
+
+    @property
+    def is_queued(self) -> bool:
+        """True if the run waits for a slot of its concurrency key."""
+        return self.concurrency is not None and self.concurrency.state is PlaceState.QUEUED
 
     @property
     def records(self) -> dict[str, StepStatus]:

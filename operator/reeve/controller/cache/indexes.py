@@ -19,6 +19,7 @@ from reeve.engine import children
 from reeve.engine.kinds import kind_of_task
 from reeve.engine.task_stages.attempt.admission import slot_request_of
 from reeve.engine.workflow.from_template import is_template_missing
+from reeve.engine.workflow.turns import contender_of
 
 ATTEMPT_KINDS = (Kind.TASK_REPORT, Kind.JOB, Kind.POD, Kind.SERVICE_ACCOUNT)
 
@@ -38,6 +39,8 @@ PAUSES = "keeps this Workflow or Task from being reconciled"
 HELD = "was restored, and is held"
 DISOWNED = "was made for this Task, and has no owner"
 REVIEWING = "waits for a person"
+CONTENDS_FOR = "holds or waits for a slot of this concurrency key"
+UNSEEN = "has no status yet, and takes any `concurrency` from this template, or with no name has its own"
 RESOLVING = "looks for its Worker"
 INSTALLING = "waits for a Python environment"
 BUILDING = "is named as the builder of a Python environment"
@@ -94,6 +97,8 @@ def indexes_of(kind: Kind, entry: Entry) -> Iterator[Index]:
         yield kind, OF_PARENT, entry.spec.holder.uid
     if isinstance(entry, Workflow) and is_template_missing(entry):
         yield kind, ABOUT, entry.spec.template or ""
+    if isinstance(entry, Workflow):
+        yield from ((kind, index, value) for index, value in _concurrency_indexes(entry))
     if isinstance(entry, Workflow | Task) and entry.status.reason == Reason.RESTORED:
         yield kind, HELD, ""
     if isinstance(entry, Task):
@@ -102,6 +107,16 @@ def indexes_of(kind: Kind, entry: Entry) -> Iterator[Index]:
 
 def _is_nested(kind: Kind, meta: Meta) -> bool:
     return meta.reeve_owner_uid is not None and (kind is Kind.WORKFLOW or meta.reeve_owner_uid != meta.root_uid)
+
+
+def _concurrency_indexes(workflow: Workflow) -> Iterator[tuple[str, str]]:
+    if contender := contender_of(workflow):
+        yield CONTENDS_FOR, contender.key
+    elif not (workflow.status.conditions or workflow.problem or workflow.metadata.deleting):
+        if workflow.spec.concurrency:
+            yield UNSEEN, ""
+        elif workflow.spec.template:
+            yield UNSEEN, workflow.spec.template
 
 
 def _task_indexes(task: Task) -> Iterator[tuple[str, str]]:

@@ -6,6 +6,7 @@ from datetime import datetime
 from reeve.api import names
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.schema.fields import parse_duration
+from reeve.api.v1alpha1.concurrency import PlaceState
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.controller.cache.indexes import NESTED_IN, OF_PARENT
@@ -18,7 +19,10 @@ from reeve.engine.workflow.from_template import timeout_of
 def ancestry_of(subject: Task | Workflow, cache: Cache, meter: Meter, now: datetime) -> Ancestry:
     """Walk up the subject's owners. If the last one found names an owner of its own, that owner was deleted."""
     below, is_cleanup, is_stopping, is_deleted = subject, False, False, False
+    keys = set()
     for owner in meter.owners(subject):
+        if isinstance(owner, Workflow) and (place := owner.status.concurrency) and place.state is PlaceState.HOLDING:
+            keys.add(place.key)
         # Compensation and `finally` run after their Workflow has stopped, whatever happens further up.
         is_cleanup |= names.UNBUDGETED in below.metadata.annotations
         is_stopping |= not is_cleanup and _is_stopping(owner, now)
@@ -28,6 +32,7 @@ def ancestry_of(subject: Task | Workflow, cache: Cache, meter: Meter, now: datet
         is_deleted=is_deleted or below.metadata.reeve_owner_uid is not None,
         is_stopping=is_stopping,
         is_cleanup=is_cleanup,
+        concurrency_keys=frozenset(keys),
         descendants=sum(cache.count(kind, NESTED_IN, subject.metadata.root_uid) for kind in (Kind.WORKFLOW, Kind.TASK)),
     )
 

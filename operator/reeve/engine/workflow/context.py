@@ -16,6 +16,7 @@ from reeve.engine.decision import Snapshot
 from reeve.engine.workflow.graph import Graph, graph_of
 from reeve.engine.workflow.memo import GRAPHS, WorkflowMemo
 from reeve.engine.workflow.task_index import StepTasks, TaskIndex
+from reeve.engine.workflow.turns import Turn
 from reeve.expressions.evaluator import Evaluator
 
 # Each step's status, by step name.
@@ -37,6 +38,8 @@ class WorkflowSnapshot(Snapshot):
     template: WorkflowTemplate | None = None
     # The child Workflows of template steps.
     children: tuple[Workflow, ...] = ()
+    # What the other runs with its concurrency key mean for this one.
+    turn: Turn = field(default_factory=Turn)
 
 
 @dataclass(frozen=True)

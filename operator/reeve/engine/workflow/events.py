@@ -17,7 +17,12 @@ def for_change(before: WorkflowStatus, after: WorkflowStatus) -> tuple[Event, ..
 
 
 def _start_events(before: WorkflowStatus, after: WorkflowStatus) -> Iterator[Event]:
-    if before.accepted_generation is None and after.accepted_generation is not None:
+    if after.is_queued:
+        if _waits_for_a_run(after) and not _waits_for_a_run(before):
+            yield Event(Reason.QUEUED, after.message or "")
+    elif (before.accepted_generation is None and after.accepted_generation is not None) or (
+        before.is_queued and not after.phase.ended
+    ):
         yield Event("Started", f"{len(after.steps)} step{'s' * (len(after.steps) != 1)}")
     elif after.phase is Phase.RUNNING and (before.phase.ended or before.phase is Phase.SUSPENDED):
         yield Event("Resumed", f"going on with generation {after.observed_generation}")
@@ -25,6 +30,10 @@ def _start_events(before: WorkflowStatus, after: WorkflowStatus) -> Iterator[Eve
         yield Event("Suspended", "no new attempt starts")
     if after.reason in (*OBSTACLES, Reason.AWAITING_APPROVAL) and after.reason != before.reason:
         yield Event(after.reason, after.message or "", warning=after.reason in OBSTACLES)
+
+
+def _waits_for_a_run(status: WorkflowStatus) -> bool:
+    return bool(status.concurrency and status.concurrency.waiting_for)
 
 
 def _step_events(before: WorkflowStatus, after: WorkflowStatus) -> Iterator[Event]:

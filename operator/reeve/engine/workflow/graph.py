@@ -21,6 +21,7 @@ from reeve.engine import kinds
 from reeve.engine.checks import check_call, check_files, check_timeout, gate_templates
 from reeve.engine.formulas import Formula, FormulaCompiler
 from reeve.engine.kinds.interface import Compiled, StepKind
+from reeve.engine.workflow.concurrency_key import key_of
 from reeve.expressions.evaluator import Evaluator
 
 DEFAULT_PARALLELISM = 50
@@ -75,6 +76,7 @@ class Graph:
     # A digest of `output` and `outputSchema` as they are written.
     output_definition: str
     parallelism: int
+    concurrency_key: str | None
 
     @cached_property
     def nodes(self) -> dict[str, Node]:
@@ -137,6 +139,8 @@ def compile_graph(spec: Blueprint, evaluator: Evaluator, *, is_complete: bool = 
         output=output,
         output_definition=digest(value_of(spec.output), value_of(spec.output_schema)),
         parallelism=spec.parallelism or DEFAULT_PARALLELISM,
+        # With no steps, the spec names a template whose default input is not known here.
+        concurrency_key=key_of(spec, workflow_input, evaluator, is_complete=is_complete and bool(main_specs)),
     )
 
 

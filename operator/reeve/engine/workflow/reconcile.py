@@ -22,7 +22,7 @@ from reeve.engine.kinds import kind_of_task
 from reeve.engine.refusal import Verb
 from reeve.engine.workflow import events, from_template, summary
 from reeve.engine.workflow.context import WorkflowContext, WorkflowSnapshot
-from reeve.engine.workflow.lifecycle import compensation, edits, forward, retention
+from reeve.engine.workflow.lifecycle import compensation, edits, forward, queueing, retention
 from reeve.engine.workflow.lifecycle.ending import final_result, is_suspended, unwind
 from reeve.engine.workflow.memo import WorkflowMemo
 from reeve.engine.workflow.steps import early_create, item_status
@@ -56,6 +56,7 @@ def decide(
         # Keep the earlier copy of the template, so that reverting the edit, or cancelling, finds the spec that ran.
         decision = _hold(context, status.but(template=before.template) if is_held else status, fault)
     status = _with_end_recorded(context, with_times_and_conditions(decision.status, context.generation, now), is_held)
+    status = queueing.settled(status)
     # A held Workflow shows as Failed but can still go on, so retention does not apply to it.
     if status.phase.ended and not (context.unfinished or is_held):
         decision = retention.clean_up(context, status)
@@ -103,7 +104,13 @@ def _reconcile(context: WorkflowContext, status: WorkflowStatus) -> Decision[Wor
         return _wait_for_template(context, status)
     if result := edits.standing_result(context.observed.workflow):
         return Decision(summary.finished(status, result))
-    status = edits.accept(context, status)
+    status = queueing.after_edit(context, status, edits.accept(context, status))
+    if status.is_queued and status.ending and status.ending.final and (ending := forward.cancellation_of(context)):
+        return Decision(queueing.turned_away(status, ending))
+    if status.ending is None and not queueing.has_slot(status):
+        status, may_go_on = queueing.take_turn(context, status)
+        if not may_go_on:
+            return Decision(status)
     if status.ending is None:
         status, updates = _go_forward(context, status, None)
         if status.ending is None:
@@ -131,6 +138,11 @@ def _after_ending(context: WorkflowContext, status: WorkflowStatus) -> Decision[
     assert ending
     if ending.final is None:
         updates, activity = unwind(context, ending, forward.records_of(context, status))
+        # A finished run has released its slot, and needs one again to retry a compensation or to be undone.
+        if activity and status.concurrency and not queueing.has_slot(status):
+            status, may_go_on = queueing.take_turn(context, status, only_to_unwind=True)
+            if not may_go_on:
+                return Decision(status)
         status = summary.with_records(status, updates.records)
         if activity:
             return _under_way(context, status, updates, activity)
@@ -150,7 +162,10 @@ def _reopen(context: WorkflowContext, status: WorkflowStatus, earlier: Ending) -
     if reopened.ending and reopened.ending.phase is earlier.phase and not edits.is_sealed(status):
         # No step had to run, so this is still the same ending, and `finally` does not run again.
         return _after_ending(context, reopened.but(started_at=status.started_at))
-    reopened = edits.next_round(context, reopened)
+    status, may_go_on = queueing.take_turn(context, status.but(ending=earlier))
+    if not may_go_on:
+        return Decision(status)
+    reopened = edits.next_round(context, reopened.but(concurrency=status.concurrency))
     return (
         _after_ending(context, reopened)
         if reopened.ending

@@ -36,7 +36,7 @@ def is_told_to_undo(spec: WorkflowSpec, status: WorkflowStatus) -> bool:
 def standing_result(workflow: Workflow) -> Result | None:
     """Return the final result if the Workflow has finished and nothing in its spec can reopen it, or else None."""
     spec, status = workflow.spec, workflow.status
-    if status.ending is None or is_resumed(spec, status) or is_told_to_undo(spec, status):
+    if status.ending is None or status.is_queued or is_resumed(spec, status) or is_told_to_undo(spec, status):
         return None
     is_unchanged = status.accepted_generation == workflow.metadata.generation
     return status.ending.final if is_unchanged or is_sealed(status) or spec.cancel else None

@@ -50,7 +50,7 @@ def unwind(context: WorkflowContext, ending: Ending, records: Records) -> tuple[
 
 def is_suspended(context: WorkflowContext, ending: Ending | None) -> bool:
     """True if `spec.suspend` is in force. It does not hold up the unwinding after a cancellation or a timeout."""
-    interrupted = context.spec.cancel or (ending is not None and ending.reason == Reason.TIMED_OUT)
+    interrupted = context.spec.cancel or (ending is not None and ending.reason in (Reason.TIMED_OUT, Reason.REPLACED))
     return bool(context.spec.suspend) and not (ending and interrupted)
 
 

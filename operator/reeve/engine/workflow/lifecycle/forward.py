@@ -127,12 +127,23 @@ def _interruption_with_basis(context: WorkflowContext, status: WorkflowStatus) -
     return ending.but(basis=timeout_basis(context)) if ending and ending.reason == Reason.TIMED_OUT else ending
 
 
+def cancellation_of(context: WorkflowContext) -> Ending | None:
+    """Return the ending of a Workflow that is cancelled, by its spec or for a newer run, or else None."""
+    cancelled = Ending(phase=Phase.CANCELLED, generation=context.generation)
+    if context.spec.cancel:
+        message = "cancelled; to go on, remove spec.cancel and raise spec.resumes"
+        return cancelled.but(reason=Reason.CANCELLED, message=message)
+    if newer := context.observed.turn.replaced_by:
+        message = f"replaced by {newer}, which has the same concurrency key; to go on, raise spec.resumes"
+        return cancelled.but(reason=Reason.REPLACED, message=message)
+    return None
+
+
 def interruption_of(context: WorkflowContext, status: WorkflowStatus) -> Ending | None:
     """Return the ending of a Workflow that is cancelled or has timed out, or else None. The spec may be invalid."""
     failed = Ending(phase=Phase.FAILED, generation=context.generation)
-    if context.spec.cancel:
-        message = "cancelled; to go on, remove spec.cancel and raise spec.resumes"
-        return failed.but(phase=Phase.CANCELLED, reason=Reason.CANCELLED, message=message)
+    if cancellation := cancellation_of(context):
+        return cancellation
     if is_overdue(context, status) and not _awaits_a_result(context):
         unfinished = sorted({quote(children.step_of(task)) for task in context.unfinished})
         place = f", in step {', '.join(unfinished[:3])}" if unfinished else ""

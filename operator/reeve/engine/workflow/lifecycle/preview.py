@@ -16,7 +16,7 @@ from reeve.api.v1alpha1.workflow_status import StepStatus, WorkflowStatus
 from reeve.engine.decision import Patch
 from reeve.engine.workflow import from_template
 from reeve.engine.workflow.context import WorkflowContext, WorkflowSnapshot
-from reeve.engine.workflow.lifecycle import edits, forward
+from reeve.engine.workflow.lifecycle import edits, forward, queueing
 from reeve.engine.workflow.steps import reruns
 from reeve.engine.workflow.steps.state import States, StepState
 from reeve.expressions.evaluator import Evaluator
@@ -50,6 +50,7 @@ def preview(observed: WorkflowSnapshot, now: datetime, evaluator: Evaluator) -> 
     status = before
     with suppress(Fault):
         status = edits.accept(context, before)
+    queueing.after_edit(context, before, status)
     if status.ending and edits.should_reopen(context, status, status.ending):
         status = edits.reopened(context, status, status.ending)
     states = _states_after_patches(context, status)
