@@ -8,5 +8,8 @@ resources:
 - workflowtemplates.yaml
 - taskreports.yaml
 - approvals.yaml
+- signals.yaml
 - idempotencyrecords.yaml
+- triggers.yaml
+- deliveries.yaml
 - filetickets.yaml

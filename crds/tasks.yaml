@@ -488,7 +488,7 @@ spec:
                     || has(dyn(self).http) || has(dyn(self).mcp)))) && (!has(dyn(self).requirements) || has(dyn(self).python)
                     || has(dyn(self).mcp)) && (!(has(dyn(self).requirements) && (has(dyn(self).image))))'
               timeout:
-                description: The time limit for one attempt, from its container's start. Default 1h.
+                description: The time limit for one attempt, from its container's start. Default 1h, but none for a `wait`.
                 maxLength: 42
                 minLength: 1
                 type: string
@@ -885,6 +885,40 @@ spec:
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 type: string
+              wait:
+                description: Waits for a duration, a time or a signal, with no pod. Not for a standalone Task.
+                properties:
+                  for:
+                    description: A duration, like 90s, 1h30m or 7d. May hold expressions.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  until:
+                    description: A time with its zone, like 2030-01-31T09:00:00Z. May hold expressions.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  signal:
+                    description: Waits for a Signal, whose data is the step's output. Write {} to accept any.
+                    properties:
+                      schema:
+                        description: JSON Schema that a signal's data must match.
+                        additionalProperties:
+                          nullable: true
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: object
+                        x-kubernetes-map-type: atomic
+                      when:
+                        description: An expression that must be true of a signal. It reads the signal's data as `signal`.
+                        maxLength: 4096
+                        minLength: 1
+                        type: string
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of for, until and signal
+                  rule: '(has(dyn(self).for) ? 1 : 0) + (has(dyn(self).until) ? 1 : 0) + (has(dyn(self).signal) ? 1 : 0) ==
+                    1'
               input:
                 description: What the worker is handed; default {}. Expressions in it are not evaluated.
                 nullable: true
@@ -905,32 +939,33 @@ spec:
             type: object
             x-kubernetes-validations:
             - messageExpression: '!((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).supervise)
-                ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
-                || has(dyn(self).template)) && has(dyn(self).approval))) ? "set exactly one of worker, run, supervise and
-                template, or approval alone" : !(!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run))
-                ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run))
-                ? "retry applies only with worker or run" : !(!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run))
-                ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema) || has(dyn(self).worker) ||
-                has(dyn(self).run)) ? "outputSchema applies only with worker or run" : !(!has(dyn(self).validate) || has(dyn(self).worker)
-                || has(dyn(self).run)) ? "validate applies only with worker or run" : !(!has(dyn(self).idempotencyKey) ||
-                has(dyn(self).worker) || has(dyn(self).run)) ? "idempotencyKey applies only with worker or run" : !(!has(dyn(self).timeout)
-                || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) ? "timeout applies only with worker,
-                run or supervise" : !(!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise))
-                ? "escalate applies only with worker, run or supervise" : !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey))
-                ? "idempotencyTTL applies only with idempotencyKey" : !(!(has(dyn(self).approval) && (has(dyn(self).supervise)
-                || has(dyn(self).template)))) ? "approval does not apply with supervise or template; remove one" : '''''
+                ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
+                || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait)) && has(dyn(self).approval)))
+                ? "set exactly one of worker, run, supervise, template and wait, or approval alone" : !(!has(dyn(self).startTimeout)
+                || has(dyn(self).worker) || has(dyn(self).run)) ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry)
+                || has(dyn(self).worker) || has(dyn(self).run)) ? "retry applies only with worker or run" : !(!has(dyn(self).fallback)
+                || has(dyn(self).worker) || has(dyn(self).run)) ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema)
+                || has(dyn(self).worker) || has(dyn(self).run)) ? "outputSchema applies only with worker or run" : !(!has(dyn(self).validate)
+                || has(dyn(self).worker) || has(dyn(self).run)) ? "validate applies only with worker or run" : !(!has(dyn(self).idempotencyKey)
+                || has(dyn(self).worker) || has(dyn(self).run)) ? "idempotencyKey applies only with worker or run" : !(!has(dyn(self).timeout)
+                || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).wait)) ? "timeout
+                applies only with worker, run, supervise or wait" : !(!has(dyn(self).escalate) || has(dyn(self).worker) ||
+                has(dyn(self).run) || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise" :
+                !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only with idempotencyKey"
+                : !(!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait))))
+                ? "approval does not apply with supervise, template or wait; remove one" : '''''
               optionalOldSelf: true
               rule: '(oldSelf.hasValue() && self == oldSelf.value()) || ((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run)
-                ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
-                || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval)))
-                && (!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).retry)
-                || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run))
-                && (!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).validate)
-                || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker)
-                || has(dyn(self).run)) && (!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise))
-                && (!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) &&
-                (!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)) && (!(has(dyn(self).approval) && (has(dyn(self).supervise)
-                || has(dyn(self).template))))'
+                ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) + (has(dyn(self).wait) ?
+                1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template)
+                || has(dyn(self).wait)) && has(dyn(self).approval))) && (!has(dyn(self).startTimeout) || has(dyn(self).worker)
+                || has(dyn(self).run)) && (!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).fallback)
+                || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).outputSchema) || has(dyn(self).worker)
+                || has(dyn(self).run)) && (!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).idempotencyKey)
+                || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run)
+                || has(dyn(self).supervise) || has(dyn(self).wait)) && (!has(dyn(self).escalate) || has(dyn(self).worker)
+                || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey))
+                && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait))))'
             - messageExpression: '!(has(dyn(self).worker) == has(dyn(oldSelf).worker) && (!has(dyn(self).worker) || dyn(self).worker
                 == dyn(oldSelf).worker)) ? "worker cannot be changed: only suspend and cancel can; create a new Task" : !(has(dyn(self).run)
                 == has(dyn(oldSelf).run) && (!has(dyn(self).run) || dyn(self).run == dyn(oldSelf).run)) ? "run cannot be changed:
@@ -958,12 +993,14 @@ spec:
                 && (!has(dyn(self).supervise) || dyn(self).supervise == dyn(oldSelf).supervise)) ? "supervise cannot be changed:
                 only suspend and cancel can; create a new Task" : !(has(dyn(self).template) == has(dyn(oldSelf).template)
                 && (!has(dyn(self).template) || dyn(self).template == dyn(oldSelf).template)) ? "template cannot be changed:
-                only suspend and cancel can; create a new Task" : !(has(dyn(self).input) == has(dyn(oldSelf).input) && (!has(dyn(self).input)
-                || dyn(self).input == dyn(oldSelf).input)) ? "input cannot be changed: only suspend and cancel can; create
-                a new Task" : !(has(dyn(self).checkpoint) == has(dyn(oldSelf).checkpoint) && (!has(dyn(self).checkpoint) ||
-                dyn(self).checkpoint == dyn(oldSelf).checkpoint)) ? "checkpoint cannot be changed: only suspend and cancel
-                can; create a new Task" : !(has(dyn(self).scope) == has(dyn(oldSelf).scope) && (!has(dyn(self).scope) || dyn(self).scope
-                == dyn(oldSelf).scope)) ? "scope cannot be changed: only suspend and cancel can; create a new Task" : '''''
+                only suspend and cancel can; create a new Task" : !(has(dyn(self).wait) == has(dyn(oldSelf).wait) && (!has(dyn(self).wait)
+                || dyn(self).wait == dyn(oldSelf).wait)) ? "wait cannot be changed: only suspend and cancel can; create a
+                new Task" : !(has(dyn(self).input) == has(dyn(oldSelf).input) && (!has(dyn(self).input) || dyn(self).input
+                == dyn(oldSelf).input)) ? "input cannot be changed: only suspend and cancel can; create a new Task" : !(has(dyn(self).checkpoint)
+                == has(dyn(oldSelf).checkpoint) && (!has(dyn(self).checkpoint) || dyn(self).checkpoint == dyn(oldSelf).checkpoint))
+                ? "checkpoint cannot be changed: only suspend and cancel can; create a new Task" : !(has(dyn(self).scope)
+                == has(dyn(oldSelf).scope) && (!has(dyn(self).scope) || dyn(self).scope == dyn(oldSelf).scope)) ? "scope cannot
+                be changed: only suspend and cancel can; create a new Task" : '''''
               rule: (self == oldSelf && oldSelf == self) || (has(dyn(self).worker) == has(dyn(oldSelf).worker) && (!has(dyn(self).worker)
                 || dyn(self).worker == dyn(oldSelf).worker)) && (has(dyn(self).run) == has(dyn(oldSelf).run) && (!has(dyn(self).run)
                 || dyn(self).run == dyn(oldSelf).run)) && (has(dyn(self).timeout) == has(dyn(oldSelf).timeout) && (!has(dyn(self).timeout)
@@ -981,8 +1018,9 @@ spec:
                 && (!has(dyn(self).idempotencyTTL) || dyn(self).idempotencyTTL == dyn(oldSelf).idempotencyTTL)) && (has(dyn(self).supervise)
                 == has(dyn(oldSelf).supervise) && (!has(dyn(self).supervise) || dyn(self).supervise == dyn(oldSelf).supervise))
                 && (has(dyn(self).template) == has(dyn(oldSelf).template) && (!has(dyn(self).template) || dyn(self).template
-                == dyn(oldSelf).template)) && (has(dyn(self).input) == has(dyn(oldSelf).input) && (!has(dyn(self).input) ||
-                dyn(self).input == dyn(oldSelf).input)) && (has(dyn(self).checkpoint) == has(dyn(oldSelf).checkpoint) && (!has(dyn(self).checkpoint)
+                == dyn(oldSelf).template)) && (has(dyn(self).wait) == has(dyn(oldSelf).wait) && (!has(dyn(self).wait) || dyn(self).wait
+                == dyn(oldSelf).wait)) && (has(dyn(self).input) == has(dyn(oldSelf).input) && (!has(dyn(self).input) || dyn(self).input
+                == dyn(oldSelf).input)) && (has(dyn(self).checkpoint) == has(dyn(oldSelf).checkpoint) && (!has(dyn(self).checkpoint)
                 || dyn(self).checkpoint == dyn(oldSelf).checkpoint)) && (has(dyn(self).scope) == has(dyn(oldSelf).scope) &&
                 (!has(dyn(self).scope) || dyn(self).scope == dyn(oldSelf).scope))
           status:
@@ -1117,6 +1155,8 @@ spec:
                 - Validate
                 - Supervise
                 - Delegate
+                - Wait
+                - DiscardSignals
                 - Escalate
                 - Drain
                 - Done
@@ -1446,7 +1486,7 @@ spec:
                 - feedback
                 type: object
               failure:
-                description: The failure that is being escalated.
+                description: The failure that is being escalated, or that a wait will end with.
                 properties:
                   reason:
                     description: The reason that the Task would have failed with.
@@ -1531,6 +1571,22 @@ spec:
                     type: array
                 required:
                 - lastRound
+                type: object
+              wait:
+                description: For a wait, when it ends, or the signals that it has seen.
+                properties:
+                  until:
+                    description: With `for` or `until`, when the wait ends.
+                    format: date-time
+                    type: string
+                  signal:
+                    description: The name of the Signal that ended the wait.
+                    type: string
+                  ignored:
+                    description: The last 5 Signals that did not fit, each with the reason.
+                    items:
+                      type: string
+                    type: array
                 type: object
               workflow:
                 description: For a template step, its child Workflow.

@@ -487,7 +487,8 @@ spec:
                           && (!has(dyn(self).requirements) || has(dyn(self).python) || has(dyn(self).mcp)) && (!(has(dyn(self).requirements)
                           && (has(dyn(self).image))))'
                     timeout:
-                      description: The time limit for one attempt, from its container's start. Default 1h.
+                      description: The time limit for one attempt, from its container's start. Default 1h, but none for a
+                        `wait`.
                       maxLength: 42
                       minLength: 1
                       type: string
@@ -888,6 +889,40 @@ spec:
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
+                    wait:
+                      description: Waits for a duration, a time or a signal, with no pod. Not for a standalone Task.
+                      properties:
+                        for:
+                          description: A duration, like 90s, 1h30m or 7d. May hold expressions.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        until:
+                          description: A time with its zone, like 2030-01-31T09:00:00Z. May hold expressions.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        signal:
+                          description: Waits for a Signal, whose data is the step's output. Write {} to accept any.
+                          properties:
+                            schema:
+                              description: JSON Schema that a signal's data must match.
+                              additionalProperties:
+                                nullable: true
+                                x-kubernetes-preserve-unknown-fields: true
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            when:
+                              description: An expression that must be true of a signal. It reads the signal's data as `signal`.
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                          type: object
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of for, until and signal
+                        rule: '(has(dyn(self).for) ? 1 : 0) + (has(dyn(self).until) ? 1 : 0) + (has(dyn(self).signal) ? 1
+                          : 0) == 1'
                     name:
                       description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
                       maxLength: 63
@@ -927,11 +962,45 @@ spec:
                       description: A list, or an expression that gives one. Each item is its own Task; `input` sees `item`
                         and `index`.
                       x-kubernetes-preserve-unknown-fields: true
+                    batchSize:
+                      description: Makes `item` a list of up to this many `forEach` items. Each batch must return a list of
+                        the same length.
+                      minimum: 1
+                      type: integer
                     parallelism:
-                      description: The most `forEach` items that run at once.
+                      description: The most `forEach` items, or batches, that run at once.
                       maximum: 10000
                       minimum: 1
                       type: integer
+                    repeat:
+                      description: Runs the program or template again and again, until a condition holds. Expressions see
+                        `iteration`.
+                      properties:
+                        until:
+                          description: An expression that ends the loop when it is true. `output` and `iteration` are those
+                            of the turn that ended.
+                          x-kubernetes-preserve-unknown-fields: true
+                        input:
+                          description: Laid over the step's input in each turn but the first. `output` is that of the turn
+                            before.
+                          x-kubernetes-preserve-unknown-fields: true
+                        every:
+                          description: The pause between the end of one turn and the start of the next. Default none.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        limit:
+                          description: The most turns. If `until` is still false after the last, the step fails as RepeatLimitReached.
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
+                      required:
+                      - until
+                      - limit
+                      type: object
                     compensate:
                       description: Undoes the step, or each item, when the workflow fails or is cancelled.
                       properties:
@@ -1380,7 +1449,8 @@ spec:
                               || has(dyn(self).mcp)))) && (!has(dyn(self).requirements) || has(dyn(self).python) || has(dyn(self).mcp))
                               && (!(has(dyn(self).requirements) && (has(dyn(self).image))))'
                         timeout:
-                          description: The time limit for one attempt, from its container's start. Default 1h.
+                          description: The time limit for one attempt, from its container's start. Default 1h, but none for
+                            a `wait`.
                           maxLength: 42
                           minLength: 1
                           type: string
@@ -1504,41 +1574,49 @@ spec:
                   x-kubernetes-validations:
                   - messageExpression: '!((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route)
                       ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
-                      ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate)
-                      || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))) ? "set exactly
-                      one of worker, run, route, aggregate, supervise and template, or approval alone" : !(!has(dyn(self).startTimeout)
-                      || has(dyn(self).worker) || has(dyn(self).run)) ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry)
-                      || has(dyn(self).worker) || has(dyn(self).run)) ? "retry applies only with worker or run" : !(!has(dyn(self).fallback)
-                      || has(dyn(self).worker) || has(dyn(self).run)) ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema)
+                      ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route)
+                      || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait))
+                      && has(dyn(self).approval))) ? "set exactly one of worker, run, route, aggregate, supervise, template
+                      and wait, or approval alone" : !(!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run))
+                      ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry) || has(dyn(self).worker)
+                      || has(dyn(self).run)) ? "retry applies only with worker or run" : !(!has(dyn(self).fallback) || has(dyn(self).worker)
+                      || has(dyn(self).run)) ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema)
                       || has(dyn(self).worker) || has(dyn(self).run)) ? "outputSchema applies only with worker or run" : !(!has(dyn(self).validate)
                       || has(dyn(self).worker) || has(dyn(self).run)) ? "validate applies only with worker or run" : !(!has(dyn(self).idempotencyKey)
                       || has(dyn(self).worker) || has(dyn(self).run)) ? "idempotencyKey applies only with worker or run" :
-                      !(!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise))
-                      ? "timeout applies only with worker, run or supervise" : !(!has(dyn(self).escalate) || has(dyn(self).worker)
-                      || has(dyn(self).run) || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise"
-                      : !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only
-                      with idempotencyKey" : !(!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
-                      ? "approval does not apply with supervise or template; remove one" : !(!(has(dyn(self).approval) &&
-                      (has(dyn(self).route) || has(dyn(self).aggregate)))) ? "approval does not apply with route or aggregate;
-                      remove one" : !(!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
-                      || has(dyn(self).template)) ? "forEach applies only with worker, run, supervise or template" : !(!has(dyn(self).parallelism)
+                      !(!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
+                      || has(dyn(self).wait)) ? "timeout applies only with worker, run, supervise or wait" : !(!has(dyn(self).escalate)
+                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) ? "escalate applies only
+                      with worker, run or supervise" : !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey))
+                      ? "idempotencyTTL applies only with idempotencyKey" : !(!(has(dyn(self).approval) && (has(dyn(self).supervise)
+                      || has(dyn(self).template) || has(dyn(self).wait)))) ? "approval does not apply with supervise, template
+                      or wait; remove one" : !(!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate))))
+                      ? "approval does not apply with route or aggregate; remove one" : !(!(has(dyn(self).forEach) && (has(dyn(self).wait))))
+                      ? "forEach does not apply with wait; put the wait in a template, and run that for each item" : !(!has(dyn(self).forEach)
+                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template))
+                      ? "forEach applies only with worker, run, supervise or template" : !(!has(dyn(self).batchSize) || has(dyn(self).forEach))
+                      ? "batchSize applies only with forEach" : !(!has(dyn(self).repeat) || has(dyn(self).worker) || has(dyn(self).run)
+                      || has(dyn(self).template)) ? "repeat applies only with worker, run or template" : !(!has(dyn(self).parallelism)
                       || has(dyn(self).forEach)) ? "parallelism applies only with forEach" : !(!has(dyn(self).compensate)
                       || has(dyn(self).worker) || has(dyn(self).run)) ? "compensate applies only with worker or run" : '''''
                     optionalOldSelf: true
                     rule: '(oldSelf.hasValue() && self == oldSelf.value()) || ((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run)
                       ? 1 : 0) + (has(dyn(self).route) ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise)
-                      ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run)
-                      || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template))
-                      && has(dyn(self).approval))) && (!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run))
-                      && (!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).fallback)
-                      || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).outputSchema) || has(dyn(self).worker)
-                      || has(dyn(self).run)) && (!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run))
-                      && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).timeout)
-                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).escalate)
-                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL)
-                      || has(dyn(self).idempotencyKey)) && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
-                      && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!has(dyn(self).forEach)
-                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template))
+                      ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
+                      || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise)
+                      || has(dyn(self).template) || has(dyn(self).wait)) && has(dyn(self).approval))) && (!has(dyn(self).startTimeout)
+                      || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).retry) || has(dyn(self).worker) ||
+                      has(dyn(self).run)) && (!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)) &&
+                      (!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).validate)
+                      || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker)
+                      || has(dyn(self).run)) && (!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) ||
+                      has(dyn(self).supervise) || has(dyn(self).wait)) && (!has(dyn(self).escalate) || has(dyn(self).worker)
+                      || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey))
+                      && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait))))
+                      && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!(has(dyn(self).forEach)
+                      && (has(dyn(self).wait)))) && (!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run)
+                      || has(dyn(self).supervise) || has(dyn(self).template)) && (!has(dyn(self).batchSize) || has(dyn(self).forEach))
+                      && (!has(dyn(self).repeat) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).template))
                       && (!has(dyn(self).parallelism) || has(dyn(self).forEach)) && (!has(dyn(self).compensate) || has(dyn(self).worker)
                       || has(dyn(self).run))'
                 maxItems: 500
@@ -1568,7 +1646,7 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               finally:
-                description: Steps that run last, on every ending. Their expressions also see workflow.phase.
+                description: Steps that run last, on every ending. Their expressions also see how it ended, as in workflow.phase.
                 items:
                   properties:
                     worker:
@@ -2010,7 +2088,8 @@ spec:
                           && (!has(dyn(self).requirements) || has(dyn(self).python) || has(dyn(self).mcp)) && (!(has(dyn(self).requirements)
                           && (has(dyn(self).image))))'
                     timeout:
-                      description: The time limit for one attempt, from its container's start. Default 1h.
+                      description: The time limit for one attempt, from its container's start. Default 1h, but none for a
+                        `wait`.
                       maxLength: 42
                       minLength: 1
                       type: string
@@ -2411,6 +2490,40 @@ spec:
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
+                    wait:
+                      description: Waits for a duration, a time or a signal, with no pod. Not for a standalone Task.
+                      properties:
+                        for:
+                          description: A duration, like 90s, 1h30m or 7d. May hold expressions.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        until:
+                          description: A time with its zone, like 2030-01-31T09:00:00Z. May hold expressions.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        signal:
+                          description: Waits for a Signal, whose data is the step's output. Write {} to accept any.
+                          properties:
+                            schema:
+                              description: JSON Schema that a signal's data must match.
+                              additionalProperties:
+                                nullable: true
+                                x-kubernetes-preserve-unknown-fields: true
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            when:
+                              description: An expression that must be true of a signal. It reads the signal's data as `signal`.
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                          type: object
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of for, until and signal
+                        rule: '(has(dyn(self).for) ? 1 : 0) + (has(dyn(self).until) ? 1 : 0) + (has(dyn(self).signal) ? 1
+                          : 0) == 1'
                     name:
                       description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
                       maxLength: 63
@@ -2450,11 +2563,45 @@ spec:
                       description: A list, or an expression that gives one. Each item is its own Task; `input` sees `item`
                         and `index`.
                       x-kubernetes-preserve-unknown-fields: true
+                    batchSize:
+                      description: Makes `item` a list of up to this many `forEach` items. Each batch must return a list of
+                        the same length.
+                      minimum: 1
+                      type: integer
                     parallelism:
-                      description: The most `forEach` items that run at once.
+                      description: The most `forEach` items, or batches, that run at once.
                       maximum: 10000
                       minimum: 1
                       type: integer
+                    repeat:
+                      description: Runs the program or template again and again, until a condition holds. Expressions see
+                        `iteration`.
+                      properties:
+                        until:
+                          description: An expression that ends the loop when it is true. `output` and `iteration` are those
+                            of the turn that ended.
+                          x-kubernetes-preserve-unknown-fields: true
+                        input:
+                          description: Laid over the step's input in each turn but the first. `output` is that of the turn
+                            before.
+                          x-kubernetes-preserve-unknown-fields: true
+                        every:
+                          description: The pause between the end of one turn and the start of the next. Default none.
+                          maxLength: 42
+                          minLength: 1
+                          type: string
+                          x-kubernetes-validations:
+                          - message: write a duration like 90s, 1h30m or 7d
+                            rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                        limit:
+                          description: The most turns. If `until` is still false after the last, the step fails as RepeatLimitReached.
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
+                      required:
+                      - until
+                      - limit
+                      type: object
                     compensate:
                       description: Undoes the step, or each item, when the workflow fails or is cancelled.
                       properties:
@@ -2903,7 +3050,8 @@ spec:
                               || has(dyn(self).mcp)))) && (!has(dyn(self).requirements) || has(dyn(self).python) || has(dyn(self).mcp))
                               && (!(has(dyn(self).requirements) && (has(dyn(self).image))))'
                         timeout:
-                          description: The time limit for one attempt, from its container's start. Default 1h.
+                          description: The time limit for one attempt, from its container's start. Default 1h, but none for
+                            a `wait`.
                           maxLength: 42
                           minLength: 1
                           type: string
@@ -3027,41 +3175,49 @@ spec:
                   x-kubernetes-validations:
                   - messageExpression: '!((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route)
                       ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
-                      ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate)
-                      || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))) ? "set exactly
-                      one of worker, run, route, aggregate, supervise and template, or approval alone" : !(!has(dyn(self).startTimeout)
-                      || has(dyn(self).worker) || has(dyn(self).run)) ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry)
-                      || has(dyn(self).worker) || has(dyn(self).run)) ? "retry applies only with worker or run" : !(!has(dyn(self).fallback)
-                      || has(dyn(self).worker) || has(dyn(self).run)) ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema)
+                      ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route)
+                      || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait))
+                      && has(dyn(self).approval))) ? "set exactly one of worker, run, route, aggregate, supervise, template
+                      and wait, or approval alone" : !(!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run))
+                      ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry) || has(dyn(self).worker)
+                      || has(dyn(self).run)) ? "retry applies only with worker or run" : !(!has(dyn(self).fallback) || has(dyn(self).worker)
+                      || has(dyn(self).run)) ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema)
                       || has(dyn(self).worker) || has(dyn(self).run)) ? "outputSchema applies only with worker or run" : !(!has(dyn(self).validate)
                       || has(dyn(self).worker) || has(dyn(self).run)) ? "validate applies only with worker or run" : !(!has(dyn(self).idempotencyKey)
                       || has(dyn(self).worker) || has(dyn(self).run)) ? "idempotencyKey applies only with worker or run" :
-                      !(!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise))
-                      ? "timeout applies only with worker, run or supervise" : !(!has(dyn(self).escalate) || has(dyn(self).worker)
-                      || has(dyn(self).run) || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise"
-                      : !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only
-                      with idempotencyKey" : !(!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
-                      ? "approval does not apply with supervise or template; remove one" : !(!(has(dyn(self).approval) &&
-                      (has(dyn(self).route) || has(dyn(self).aggregate)))) ? "approval does not apply with route or aggregate;
-                      remove one" : !(!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
-                      || has(dyn(self).template)) ? "forEach applies only with worker, run, supervise or template" : !(!has(dyn(self).parallelism)
+                      !(!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
+                      || has(dyn(self).wait)) ? "timeout applies only with worker, run, supervise or wait" : !(!has(dyn(self).escalate)
+                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) ? "escalate applies only
+                      with worker, run or supervise" : !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey))
+                      ? "idempotencyTTL applies only with idempotencyKey" : !(!(has(dyn(self).approval) && (has(dyn(self).supervise)
+                      || has(dyn(self).template) || has(dyn(self).wait)))) ? "approval does not apply with supervise, template
+                      or wait; remove one" : !(!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate))))
+                      ? "approval does not apply with route or aggregate; remove one" : !(!(has(dyn(self).forEach) && (has(dyn(self).wait))))
+                      ? "forEach does not apply with wait; put the wait in a template, and run that for each item" : !(!has(dyn(self).forEach)
+                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template))
+                      ? "forEach applies only with worker, run, supervise or template" : !(!has(dyn(self).batchSize) || has(dyn(self).forEach))
+                      ? "batchSize applies only with forEach" : !(!has(dyn(self).repeat) || has(dyn(self).worker) || has(dyn(self).run)
+                      || has(dyn(self).template)) ? "repeat applies only with worker, run or template" : !(!has(dyn(self).parallelism)
                       || has(dyn(self).forEach)) ? "parallelism applies only with forEach" : !(!has(dyn(self).compensate)
                       || has(dyn(self).worker) || has(dyn(self).run)) ? "compensate applies only with worker or run" : '''''
                     optionalOldSelf: true
                     rule: '(oldSelf.hasValue() && self == oldSelf.value()) || ((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run)
                       ? 1 : 0) + (has(dyn(self).route) ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise)
-                      ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run)
-                      || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template))
-                      && has(dyn(self).approval))) && (!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run))
-                      && (!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).fallback)
-                      || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).outputSchema) || has(dyn(self).worker)
-                      || has(dyn(self).run)) && (!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run))
-                      && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).timeout)
-                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).escalate)
-                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL)
-                      || has(dyn(self).idempotencyKey)) && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
-                      && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!has(dyn(self).forEach)
-                      || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template))
+                      ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
+                      || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise)
+                      || has(dyn(self).template) || has(dyn(self).wait)) && has(dyn(self).approval))) && (!has(dyn(self).startTimeout)
+                      || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).retry) || has(dyn(self).worker) ||
+                      has(dyn(self).run)) && (!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)) &&
+                      (!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).validate)
+                      || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker)
+                      || has(dyn(self).run)) && (!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) ||
+                      has(dyn(self).supervise) || has(dyn(self).wait)) && (!has(dyn(self).escalate) || has(dyn(self).worker)
+                      || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey))
+                      && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait))))
+                      && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!(has(dyn(self).forEach)
+                      && (has(dyn(self).wait)))) && (!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run)
+                      || has(dyn(self).supervise) || has(dyn(self).template)) && (!has(dyn(self).batchSize) || has(dyn(self).forEach))
+                      && (!has(dyn(self).repeat) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).template))
                       && (!has(dyn(self).parallelism) || has(dyn(self).forEach)) && (!has(dyn(self).compensate) || has(dyn(self).worker)
                       || has(dyn(self).run))'
                 maxItems: 500
@@ -3078,7 +3234,8 @@ spec:
                 - message: write a duration like 90s, 1h30m or 7d
                   rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
               parallelism:
-                description: The most unfinished steps and items at once, those that wait for a person included. Default 50.
+                description: The most unfinished steps and items at once, those that wait for a person included, but no `wait`.
+                  Default 50.
                 maximum: 10000
                 minimum: 1
                 type: integer

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the images, deploys the operator and the file service to the local cluster, and enables namespace `default`.
+# Builds the images, deploys the operator and its services to the local cluster, and enables namespace `default`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,7 +8,7 @@ operator=$(hack/cluster.sh build reeve-operator:0.1.0 .)
 echo "==> Building the Python worker's image"
 hack/cluster.sh build reeve-python:0.1.0 worker-images/python >/dev/null
 
-echo "==> Deploying the operator and the file service"
+echo "==> Deploying the operator, the file service and the receiver"
 kubectl apply --server-side --force-conflicts -k manifests >/dev/null
 # Without a provisioner, the claim gets a folder of the node. A volume that an earlier claim held cannot be bound again.
 if [ -z "$(kubectl get storageclass -o name)$(kubectl -n reeve-system get pvc reeve-files -o name --ignore-not-found)" ]; then
@@ -17,8 +17,9 @@ if [ -z "$(kubectl get storageclass -o name)$(kubectl -n reeve-system get pvc re
   kubectl create -f hack/cluster/files-volume.yaml >/dev/null
 fi
 kubectl apply --server-side --force-conflicts -k manifests/files >/dev/null
+kubectl apply --server-side --force-conflicts -k manifests/hooks >/dev/null
 # The tag stays the same, so the image's id is what makes a code change roll out.
-for deployment in reeve reeve-files; do
+for deployment in reeve reeve-files reeve-hooks; do
   kubectl -n reeve-system patch deployment $deployment --type merge \
     -p "{\"spec\": {\"template\": {\"metadata\": {\"annotations\": {\"reeve.dev/build\": \"$operator\"}}}}}" >/dev/null
 done
@@ -26,8 +27,9 @@ kubectl kustomize crds | kubectl wait --for condition=Established -f - >/dev/nul
 # Refreshes kubectl's cache, or the first `kubectl get reeve` would not know the category.
 kubectl api-resources >/dev/null
 # Grants that were added by hand are left as they are.
-reeve enable default --add --files | kubectl apply --server-side --force-conflicts -f - >/dev/null
+reeve enable default --add --files --hooks | kubectl apply --server-side --force-conflicts -f - >/dev/null
 kubectl -n reeve-system rollout status deployment reeve --timeout 5m >/dev/null
 kubectl -n reeve-system rollout status deployment reeve-files --timeout 2m >/dev/null
+kubectl -n reeve-system rollout status deployment reeve-hooks --timeout 2m >/dev/null
 # shellcheck disable=SC2016
 echo '==> Ready. For kubectl and reeve: eval "$(make -s env)"'

@@ -52,6 +52,20 @@ operator:
     interval: 30s
 # The file service, which passes files between steps and keeps logs.
 files:
+  # Further environment variables, as in a container.
+  env: []
+  # Further labels for the pods.
+  podLabels: {}
+  # Further annotations for the pods.
+  podAnnotations: {}
+  # The pods' nodeSelector.
+  nodeSelector: {}
+  # The pods' tolerations.
+  tolerations: []
+  # The pods' affinity.
+  affinity: {}
+  # The pods' PriorityClass.
+  priorityClassName: ''
   # Whether to install the file service. Each namespace that uses it also needs `files: true`.
   enabled: false
   # The store, unless there is a `bucket`. Its claim outlives the release.
@@ -83,6 +97,8 @@ files:
       memory: 128Mi
     limits:
       memory: 2Gi
+# The receiver of webhooks and callbacks.
+hooks:
   # Further environment variables, as in a container.
   env: []
   # Further labels for the pods.
@@ -97,6 +113,19 @@ files:
   affinity: {}
   # The pods' PriorityClass.
   priorityClassName: ''
+  # Whether to install the receiver. Each namespace that uses it also needs `hooks: true`.
+  enabled: false
+  # Where senders reach the receiver, through your Ingress. If empty, its Service inside the cluster.
+  url: ''
+  # The number of replicas.
+  replicas: 2
+  # The container's requests and limits.
+  resources:
+    requests:
+      cpu: 20m
+      memory: 128Mi
+    limits:
+      memory: 1Gi
 # The namespaces to enable, by name, like `{team-a: {grants: {secrets: [smtp]}}, team-b: {}}`.
 namespaces: {}
 # Each ADDRESS:PORT at which pods reach the API server. If empty, Helm asks the cluster.

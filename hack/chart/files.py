@@ -14,7 +14,8 @@ from reeve.api.crds import DEFINITIONS, crd
 from reeve.api.data import Object
 from reeve.api.grants import rules_for
 from reeve.install import network, shipped
-from reeve.install.parts import FILES_PART, KEEP_LOGS_PART, Part
+from reeve.install.parts import FILES_PART, HOOKS_PART, KEEP_LOGS_PART, Part
+from reeve.install.receiver import SECRETS_RULE, TEMPLATES_RULE
 from reeve.install.whole import as_yaml
 
 HEADER = "# Generated from manifests/, the models and hack/chart by `make generate`. Do not edit.\n"
@@ -71,7 +72,11 @@ def files() -> dict[str, str]:
     data: dict[str, Any] = _bases() | {
         "crds": [crd(definition) for definition in DEFINITIONS],
         "grantable": [{"key": grant_key(kind), "rule": kind.rule(())} for kind in BY_NAME],
-        "parts": {"files": _part(FILES_PART), "keepLogs": _part(KEEP_LOGS_PART)},
+        "parts": {"files": _part(FILES_PART), "keepLogs": _part(KEEP_LOGS_PART), "hooks": _part(HOOKS_PART)},
+        "trigger-grants": [
+            {"key": "triggerSecrets", "rule": SECRETS_RULE},
+            {"key": "triggerTemplates", "rule": TEMPLATES_RULE},
+        ],
     }
     data["namespace"].append(yaml.safe_load(network.cilium_policy(())))  # the template leaves it out by default
     return {f"files/{name}.yaml": HEADER + as_yaml(content) for name, content in data.items()} | {

@@ -13,10 +13,11 @@ from reeve.api.kubernetes.kinds import Kind
 from reeve.api.names import JOB_PREFIX
 from reeve.api.platform import OWN_KEYS
 from reeve.api.schema.fields import DNS_LABEL, DNS_SUBDOMAIN, DURATION
-from reeve.install import enable, file_service, shipped, whole
+from reeve.install import enable, file_service, receiver, shipped, whole
 
 OPERATOR = shipped.objects("", Kind.DEPLOYMENT)["reeve"]["spec"]
 FILES = shipped.objects("files", Kind.DEPLOYMENT)["reeve-files"]["spec"]
+HOOKS = shipped.objects("hooks", Kind.DEPLOYMENT)["reeve-hooks"]["spec"]
 CONFIG = ConfigDict(alias_generator=to_camel, extra="forbid", use_attribute_docstrings=True)
 # A service needs RBAC of its own beside its grant, so it is not granted by name.
 BY_NAME = [kind for kind in Grantable if kind is not Grantable.SERVICE]
@@ -67,6 +68,12 @@ class Namespace(Section):
     """Whether its steps may use the file service."""
     keep_logs: bool = False
     """Whether the file service keeps each attempt's log. It implies `files`."""
+    hooks: bool = False
+    """Whether it may receive webhooks and callbacks."""
+    trigger_secrets: list[Name] = []
+    """The Secrets that its Triggers may verify with. Any implies `hooks`."""
+    trigger_templates: list[Name] = []
+    """The templates that its Triggers may start. Any implies `hooks`."""
     manage_namespace: bool = True
     """Whether the release holds the Namespace object itself. If false, someone else must create and label it."""
 
@@ -142,7 +149,26 @@ class Volume(Section):
     """Whether the pod names the group that may write to the volume. Set it to false on OpenShift, which assigns one."""
 
 
-class Files(Section):
+class ServicePods(Section):
+    """The settings that the pods of every service have."""
+
+    env: list[Object] = []
+    """Further environment variables, as in a container."""
+    pod_labels: dict[str, str] = {}
+    """Further labels for the pods."""
+    pod_annotations: dict[str, str] = {}
+    """Further annotations for the pods."""
+    node_selector: dict[str, str] = {}
+    """The pods' nodeSelector."""
+    tolerations: list[Object] = []
+    """The pods' tolerations."""
+    affinity: Object = {}
+    """The pods' affinity."""
+    priority_class_name: str = ""
+    """The pods' PriorityClass."""
+
+
+class Files(ServicePods):
     enabled: bool = False
     """Whether to install the file service. Each namespace that uses it also needs `files: true`."""
     volume: Volume = Volume()
@@ -163,20 +189,17 @@ class Files(Section):
     """How long a file stays once nothing refers to it. If unset, 1h."""
     resources: Object = FILES["template"]["spec"]["containers"][0]["resources"]
     """The container's requests and limits."""
-    env: list[Object] = []
-    """Further environment variables, as in a container."""
-    pod_labels: dict[str, str] = {}
-    """Further labels for the pods."""
-    pod_annotations: dict[str, str] = {}
-    """Further annotations for the pods."""
-    node_selector: dict[str, str] = {}
-    """The pods' nodeSelector."""
-    tolerations: list[Object] = []
-    """The pods' tolerations."""
-    affinity: Object = {}
-    """The pods' affinity."""
-    priority_class_name: str = ""
-    """The pods' PriorityClass."""
+
+
+class Hooks(ServicePods):
+    enabled: bool = False
+    """Whether to install the receiver. Each namespace that uses it also needs `hooks: true`."""
+    url: Annotated[str, Field(pattern=f"^$|{receiver.URL}")] = ""
+    """Where senders reach the receiver, through your Ingress. If empty, its Service inside the cluster."""
+    replicas: Annotated[int, Field(ge=0)] = HOOKS["replicas"]
+    """The number of replicas."""
+    resources: Object = HOOKS["template"]["spec"]["containers"][0]["resources"]
+    """The container's requests and limits."""
 
 
 class Values(Section):
@@ -192,6 +215,8 @@ class Values(Section):
     """The operator, and all else that a cluster has only once."""
     files: Files = Files()
     """The file service, which passes files between steps and keeps logs."""
+    hooks: Hooks = Hooks()
+    """The receiver of webhooks and callbacks."""
     namespaces: dict[NamespaceName, Namespace] = {}
     """The namespaces to enable, by name, like `{team-a: {grants: {secrets: [smtp]}}, team-b: {}}`."""
     api_server: list[Address] = []

@@ -21,3 +21,4 @@ data:
   resource.customizations.health.reeve.dev_Task: *check
   resource.customizations.health.reeve.dev_Worker: *check
   resource.customizations.health.reeve.dev_WorkflowTemplate: *check
+  resource.customizations.health.reeve.dev_Trigger: *check

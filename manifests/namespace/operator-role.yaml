@@ -10,6 +10,8 @@ rules:
 - {apiGroups: [reeve.dev], resources: [tasks], verbs: [get, list, watch, create, patch, delete]}
 # Counts people's decisions. It cannot write one.
 - {apiGroups: [reeve.dev], resources: [approvals], verbs: [list, watch]}
+# Hands signals to the steps that wait for them, and deletes them once those waits have ended. It cannot write one.
+- {apiGroups: [reeve.dev], resources: [signals], verbs: [list, watch, delete]}
 # Locks an idempotency key, stores its result, and removes it when it expires.
 - {apiGroups: [reeve.dev], resources: [idempotencyrecords], verbs: [get, list, watch, create, update, delete]}
 # Status is its only memory.

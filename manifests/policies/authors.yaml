@@ -49,7 +49,7 @@ spec:
   failurePolicy: Ignore
   matchConstraints:
     resourceRules:
-    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [workflows, workflowtemplates, tasks, workers]}
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [workflows, workflowtemplates, tasks, workers, triggers]}
   matchConditions:
   - name: anyone-else
     expression: request.userInfo.username != 'system:serviceaccount:reeve-system:reeve'

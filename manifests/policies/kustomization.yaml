@@ -7,6 +7,7 @@ resources:
 - authors.yaml
 - builders.yaml
 - children.yaml
+- hooks.yaml
 - identities.yaml
 - jobs.yaml
 - job-files.yaml

@@ -24,6 +24,11 @@ MANIFESTS = [
         {"registry": "unused.test", "operatorImage": "r.test/o@sha256:1f", "pythonImage": "r.test/p:2"},
     ),
     ({"--files": [], "--registry": ["r.test"]}, {"files": {"enabled": True}, "registry": "r.test"}),
+    ({"--hooks": [], "--registry": ["r.test"]}, {"hooks": {"enabled": True}, "registry": "r.test"}),
+    (
+        {"--hooks-url": ["https://h.test/in"], "--image-pull-secret": ["one"]},
+        {"hooks": {"enabled": True, "url": "https://h.test/in"}, "imagePullSecrets": ["one"]},
+    ),
     ({"--files-volume-size": ["1Ti"]}, {"files": {"enabled": True, "volume": {"size": "1Ti"}}}),
     (
         {"--files-bucket": ["s3://a/b"], "--files-secret": ["no"], "--image-pull-secret": ["one"]},
@@ -48,6 +53,11 @@ ENABLE = [
     (
         {"--cilium": [], "--api-server": ["10.0.0.1:8443", "10.0.0.2:8443", "10.1.0.1:443"]},
         {"namespaces": {"123": {}}, "cilium": True, "apiServer": ["10.0.0.1:8443", "10.0.0.2:8443", "10.1.0.1:443"]},
+    ),
+    ({"--hooks": []}, {"namespaces": {"123": {"hooks": True}}}),
+    (
+        {"--files": [], "--trigger-secret": ["no", "123"], "--trigger-template": ["a.b"]},
+        {"namespaces": {"123": {"files": True, "triggerSecrets": ["no", "123"], "triggerTemplates": ["a.b"]}}},
     ),
     ({"--files": [], "--secret": ["a"]}, {"namespaces": {"123": {"files": True, "grants": {"secrets": ["a"]}}}}),
     (

@@ -92,7 +92,8 @@ class Node(node.SimulatedNode):
             return 0, json.dumps(self.write_files(run, made))
         if "drafts" in words:
             return 0, json.dumps({"revision": run.about["revision"]})
-        output = json.dumps(run.about["checkpoint"] if "resumed" in words else run.input)
+        echoed = run.input[words["echo"]] if "echo" in words else run.input
+        output = json.dumps(run.about["checkpoint"] if "resumed" in words else echoed)
         return int(words.get("exit", 0)), words.get("say", output)
 
     def _build(self, run):

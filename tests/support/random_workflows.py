@@ -10,13 +10,14 @@ SHARED_ACCOUNT = "cloud"
 # An admin provides these, and no backup holds them.
 ADMINS = (
     plain("ServiceAccount", SHARED_ACCOUNT),
+    plain("Service", "reeve-hooks"),
     plain(
         "Role",
         "reeve-grants",
         rules=[
             Grantable.SERVICE_ACCOUNT.rule([SHARED_ACCOUNT]),
             Grantable.IMAGE_PULL_SECRET.rule(["registry"]),
-            Grantable.SERVICE.rule(["files"]),
+            Grantable.SERVICE.rule(["files", "hooks"]),
         ],
     ),
 )
@@ -65,18 +66,25 @@ def random_step(rng, name, earlier):
             {"worker": "keyed", "idempotencyKey": "k<% input.salt %>", "input": {"salt": "<% input.salt %>"}},
             {"supervise": {"planner": "planner", "workers": ["gated", "spare"], "maxRounds": 3}},
             {"template": "child"},
+            {"wait": {"for": "<% input.salt + 2 %>s"}},
+            {"wait": {"signal": {"when": f"<% signal.fits && callback('{name}') != '' %>"}}},
             {"route": {"rules": [{"label": "even", "when": "<% input.salt % 2 == 0 %>"}], "default": "odd"}},
             {"aggregate": {"from": read or earlier[:1]}} if earlier else {"approval": PEOPLE},
         ],
-        weights=[4, 3, 1, 1, 1, 2, 1, 1, 1, 1, 2, 1, 2, 1, 1],
+        weights=[4, 3, 1, 1, 1, 2, 1, 1, 1, 1, 2, 1, 2, 1, 2, 1, 1],
     )[0]
     runs = "run" in program or "worker" in program
     listed = sometimes(
         0.3 * (runs or "supervise" in program or "template" in program),
         forEach=[rng.randint(0, 3) for _ in range(rng.randint(0, 3))],
     )
+    if listed and program == {"run": run("sleep 1")}:
+        program = {"run": run("sleep 1; echo n"), "batchSize": 2}
+    loop = {"until": "<% iteration >= 2 %>", "limit": rng.choice([2, 9, 9, 9])} | sometimes(0.5, every="2s")
+    loop |= sometimes(0.7 * ("idempotencyKey" not in program), input={"before": "<% size(output) %>"})
     return step(
         name,
+        **sometimes(0.15 * (runs or "template" in program), repeat=loop),
         **{"input": given | ({"n": "<% item %>"} if listed else {})} | program,
         **listed,
         **sometimes(0.3 * bool(earlier), needs=rng.sample(earlier, min(1, len(earlier)))),

@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 
 from tests.support.file_simulation import WithFiles, WithRequirements
+from tests.support.queue_simulation import WithRivals
 from tests.support.refund_simulation import Refunds
 from tests.support.simulation import LastingTrouble, Restore, Simulation
 
@@ -14,7 +15,7 @@ def main(first, count):
     faults, endings, failed = Counter(), Counter(), []
     for seed in range(first, first + count):
         try:
-            kinds = (Simulation, LastingTrouble, Restore, WithFiles, WithRequirements, Refunds)
+            kinds = (Simulation, LastingTrouble, Restore, WithFiles, WithRequirements, Refunds, WithRivals)
             simulation, *others = (kind(seed).run() for kind in kinds)
         except Exception as error:
             failed.append(seed)

@@ -3,12 +3,14 @@
 import copy
 import json
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import timedelta
 
 from reeve.api import names
 from reeve.api.kubernetes.kinds import Kind
+from reeve.api.kubernetes.meta import parse_time
 from reeve.controller.cache.store import PARSERS
+from reeve.engine.restore.objects import original_uid
 from reeve.kube.cluster import ApiError
 from tests.support.backups import back_up, bring_back, lose_everything
 from tests.support.manifests import phases, step, workflow
@@ -31,10 +33,17 @@ START_TIMEOUT = timedelta(minutes=10)
 
 
 def approve_all(world):
+    """Answer every request, and send a signal that fits to every step that waits for one."""
     for task in world.waiting:
         request = task["status"]["review"]["id"]
         if all(approval["spec"]["request"] != request for approval in world.api.all(Kind.APPROVAL)):
             world.decide(task=task)
+    for task in world.tasks():
+        step = task["metadata"].get("labels", {}).get(names.STEP)
+        is_listening = "wait" in task["spec"] and task.get("status", {}).get("reason") == "AwaitingSignal"
+        sent = (one["spec"] for one in world.api.all(Kind.SIGNAL))
+        if is_listening and not any(one["step"] == step and one["data"]["fits"] for one in sent):
+            world.signal(step, {"fits": True})
 
 
 def clean_run(manifest):
@@ -50,11 +59,13 @@ class Simulation:
         self.world, self.manifest = World(), random_workflow(rng)
         self.faults, self.reasons = Counter(), set()
         self.recorded, self.deleted, self.keys_done = set(), set(), set()
+        # The work keys of each loop's turns, and the UIDs of the turns that the operator has said it removes.
+        self.turns, self.removed = defaultdict(set), set()
         self.tasks, self.approved, self.deleted_unseen = {}, set(), 0
         self.world.api.observers.append(self._on_write)
         self.world.node.observers.append(self._on_start)
         blows = [self._evict, self._delete_pod, self._delete_job, self._delete_task, self._edit, self._cancel]
-        mishaps = [self._relist, self._reorder, self._outage, self._trouble]
+        mishaps = [self._relist, self._reorder, self._outage, self._trouble, self._signal]
         self.possible = rng.sample(blows, rng.choice([0, 1, 1, 2, 3])) * 2 + mishaps
         self.crash_rate, self.loss_rate = rng.choice([0, 0.02, 0.2]), rng.choice([0, 0.05, 0.2])
 
@@ -133,10 +144,11 @@ class Simulation:
         self._finish_and_compare()
 
     def _on_write(self, kind, event, old, new):
-        status, annotations = new.get("status", {}), new["metadata"].get("annotations", {})
+        status = new.get("status", {})
         if kind is Kind.WORKFLOW and status:
             works = [work for record in status.get("steps", ()) for work in (record, record.get("compensation", {}))]
             self.reasons |= {source.get("reason") for source in (status, *works)}
+            self.removed |= set(status.get("removedTurns", {}).get("uids", ()))
         if kind is Kind.IDEMPOTENCY_RECORD and new["spec"].get("outcome") == "Succeeded":
             undone = new["spec"]["undone"]
             self.keys_done.add(new["spec"]["key"] + (f"-{undone}" if undone else ""))
@@ -145,6 +157,20 @@ class Simulation:
         if kind is not Kind.TASK:
             return
         self.tasks[new["metadata"]["uid"]] = new
+        if "wait" in new["spec"]:
+            self._check_wait(old, new)
+        elif not (event == "DELETED" and original_uid(new) in self.removed):
+            self._on_work(event, old, new)
+
+    def _check_wait(self, old, new):
+        status = new.get("status", {})
+        assert status.get("output") in (None, {"fits": True}), "a signal that does not fit ended a wait"
+        until = (old or {}).get("status", {}).get("wait", {}).get("until")
+        assert until in (None, status.get("wait", {}).get("until")), "a wait's clock started again"
+        assert not until or status["phase"] != "Succeeded" or parse_time(until) <= self.world.api.now, "it woke early"
+
+    def _on_work(self, event, old, new):
+        status, annotations = new.get("status", {}), new["metadata"].get("annotations", {})
         if event == "DELETED":
             self.deleted_unseen += status.get("usage", {}).get("attempts", 0)
         if "supervise" in new["spec"] or names.ROLE in annotations:
@@ -152,15 +178,17 @@ class Simulation:
             self.reasons.add(status.get("reason") if status.get("phase") == "Failed" else None)
             return
         work = annotations[names.WORK]
+        # A loop that starts over, or that has lost its last turns, also runs again those that were removed.
+        (same_item := self.turns[annotations.get(names.LOOP, work)]).add(work)
         if names.SUPERSEDED in annotations:
             # One with a head start is withdrawn, before it runs, if the Task that it follows from is deleted.
             ran = any(run.labels[names.TASK_UID] == new["metadata"]["uid"] for run in self.world.node.runs)
             withdrawn = self.deleted and not ran
             assert self.faults["edit"] or self.faults["resume"] or withdrawn, "work was superseded with no edit"
             if names.SUPERSEDED not in old["metadata"]["annotations"]:
-                self.recorded.discard(work)
+                self.recorded -= {work} if status.get("phase") != "Succeeded" else same_item
         elif event == "DELETED":
-            self.deleted.add(work)
+            self.deleted |= same_item
         elif status.get("phase") == "Succeeded":
             self.recorded.add(work)
         elif status.get("phase") == "Failed":
@@ -241,6 +269,11 @@ class Simulation:
         self._forget_failures()
         self.world.start_operator()
 
+    def _signal(self):
+        """Send a signal that may be early, late or unfit."""
+        steps = [one["name"] for one in self.manifest["spec"]["steps"] if "signal" in one.get("wait", ())]
+        return bool(steps) and self.world.signal(self.rng.choice(steps), {"fits": self.rng.random() < 0.5})
+
     def _trouble(self):
         self.world.wire.trouble = random_trouble(self.rng, self.world.api.now, self.rng.choice([1, 5, 20]))
 
@@ -276,7 +309,9 @@ class Simulation:
         elif change == "rerun":
             self.faults["rerun"] += 1
             spec.setdefault("reruns", {})[target["name"]] = self.faults["rerun"]
-        elif "run" in target or "worker" in target:
+        elif "repeat" in target:
+            target["repeat"] |= {"until": "<% iteration >= 3 %>", "limit": 9}
+        elif target.keys() & {"run", "worker", "wait"}:
             target["timeout"] = f"{rng.randint(1, 9)}h"
         self.world.apply(self.manifest)
 

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from reeve.api import grants, names
+from reeve.api import grants, hooks, names
 from reeve.api.kubernetes.kinds import KINDS, Kind
 from reeve.api.schema.fields import earliest
 from reeve.controller.delays import HOUSEKEEPING_DELAY
@@ -33,6 +33,15 @@ class World(world.World):
         file_service.install(self.api)
         rules = grants.rules_for([grants.FILES_GRANT, play.SIMULATED_INDEX])
         self.api.apply(plain("Role", grants.GRANTS_ROLE, rules=rules))
+
+    def enable_hooks(self):
+        self.api.apply(plain("Service", hooks.SERVICE))
+        self.api.apply(plain("Role", grants.GRANTS_ROLE, rules=grants.rules_for([grants.HOOKS_GRANT])))
+
+    def signal(self, step, data=None, workflow="flow"):
+        """Send a Signal as kubectl would, with no owner."""
+        spec = {"workflow": workflow, "step": step} | ({} if data is None else {"data": data})
+        return self.api.apply(manifest("Signal", f"signal-{self.api.version}", spec))["metadata"]["name"]
 
     def edit(self, **spec):
         self.api.patch(*self.subject, {"spec": spec})

@@ -491,7 +491,8 @@
                             || has(dyn(self).mcp)))) && (!has(dyn(self).requirements) || has(dyn(self).python) || has(dyn(self).mcp))
                             && (!(has(dyn(self).requirements) && (has(dyn(self).image))))'
                       timeout:
-                        description: The time limit for one attempt, from its container's start. Default 1h.
+                        description: The time limit for one attempt, from its container's start. Default 1h, but none for
+                          a `wait`.
                         maxLength: 42
                         minLength: 1
                         type: string
@@ -894,6 +895,40 @@
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
+                      wait:
+                        description: Waits for a duration, a time or a signal, with no pod. Not for a standalone Task.
+                        properties:
+                          for:
+                            description: A duration, like 90s, 1h30m or 7d. May hold expressions.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          until:
+                            description: A time with its zone, like 2030-01-31T09:00:00Z. May hold expressions.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          signal:
+                            description: Waits for a Signal, whose data is the step's output. Write {} to accept any.
+                            properties:
+                              schema:
+                                description: JSON Schema that a signal's data must match.
+                                additionalProperties:
+                                  nullable: true
+                                  x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                                x-kubernetes-map-type: atomic
+                              when:
+                                description: An expression that must be true of a signal. It reads the signal's data as `signal`.
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                            type: object
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of for, until and signal
+                          rule: '(has(dyn(self).for) ? 1 : 0) + (has(dyn(self).until) ? 1 : 0) + (has(dyn(self).signal) ?
+                            1 : 0) == 1'
                       name:
                         description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
                         maxLength: 63
@@ -933,11 +968,45 @@
                         description: A list, or an expression that gives one. Each item is its own Task; `input` sees `item`
                           and `index`.
                         x-kubernetes-preserve-unknown-fields: true
+                      batchSize:
+                        description: Makes `item` a list of up to this many `forEach` items. Each batch must return a list
+                          of the same length.
+                        minimum: 1
+                        type: integer
                       parallelism:
-                        description: The most `forEach` items that run at once.
+                        description: The most `forEach` items, or batches, that run at once.
                         maximum: 10000
                         minimum: 1
                         type: integer
+                      repeat:
+                        description: Runs the program or template again and again, until a condition holds. Expressions see
+                          `iteration`.
+                        properties:
+                          until:
+                            description: An expression that ends the loop when it is true. `output` and `iteration` are those
+                              of the turn that ended.
+                            x-kubernetes-preserve-unknown-fields: true
+                          input:
+                            description: Laid over the step's input in each turn but the first. `output` is that of the turn
+                              before.
+                            x-kubernetes-preserve-unknown-fields: true
+                          every:
+                            description: The pause between the end of one turn and the start of the next. Default none.
+                            maxLength: 42
+                            minLength: 1
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write a duration like 90s, 1h30m or 7d
+                              rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                          limit:
+                            description: The most turns. If `until` is still false after the last, the step fails as RepeatLimitReached.
+                            maximum: 10000
+                            minimum: 1
+                            type: integer
+                        required:
+                        - until
+                        - limit
+                        type: object
                       compensate:
                         description: Undoes the step, or each item, when the workflow fails or is cancelled.
                         properties:
@@ -1388,7 +1457,8 @@
                                 || has(dyn(self).mcp)))) && (!has(dyn(self).requirements) || has(dyn(self).python) || has(dyn(self).mcp))
                                 && (!(has(dyn(self).requirements) && (has(dyn(self).image))))'
                           timeout:
-                            description: The time limit for one attempt, from its container's start. Default 1h.
+                            description: The time limit for one attempt, from its container's start. Default 1h, but none
+                              for a `wait`.
                             maxLength: 42
                             minLength: 1
                             type: string
@@ -1512,42 +1582,50 @@
                     x-kubernetes-validations:
                     - messageExpression: '!((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route)
                         ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
-                        ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate)
-                        || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))) ? "set exactly
-                        one of worker, run, route, aggregate, supervise and template, or approval alone" : !(!has(dyn(self).startTimeout)
-                        || has(dyn(self).worker) || has(dyn(self).run)) ? "startTimeout applies only with worker or run" :
-                        !(!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) ? "retry applies only with
-                        worker or run" : !(!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)) ? "fallback
-                        applies only with worker or run" : !(!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run))
-                        ? "outputSchema applies only with worker or run" : !(!has(dyn(self).validate) || has(dyn(self).worker)
-                        || has(dyn(self).run)) ? "validate applies only with worker or run" : !(!has(dyn(self).idempotencyKey)
-                        || has(dyn(self).worker) || has(dyn(self).run)) ? "idempotencyKey applies only with worker or run"
-                        : !(!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise))
-                        ? "timeout applies only with worker, run or supervise" : !(!has(dyn(self).escalate) || has(dyn(self).worker)
-                        || has(dyn(self).run) || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise"
-                        : !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only
-                        with idempotencyKey" : !(!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
-                        ? "approval does not apply with supervise or template; remove one" : !(!(has(dyn(self).approval) &&
-                        (has(dyn(self).route) || has(dyn(self).aggregate)))) ? "approval does not apply with route or aggregate;
-                        remove one" : !(!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
-                        || has(dyn(self).template)) ? "forEach applies only with worker, run, supervise or template" : !(!has(dyn(self).parallelism)
-                        || has(dyn(self).forEach)) ? "parallelism applies only with forEach" : !(!has(dyn(self).compensate)
-                        || has(dyn(self).worker) || has(dyn(self).run)) ? "compensate applies only with worker or run" : '''''
+                        ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) ||
+                        has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template)
+                        || has(dyn(self).wait)) && has(dyn(self).approval))) ? "set exactly one of worker, run, route, aggregate,
+                        supervise, template and wait, or approval alone" : !(!has(dyn(self).startTimeout) || has(dyn(self).worker)
+                        || has(dyn(self).run)) ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry)
+                        || has(dyn(self).worker) || has(dyn(self).run)) ? "retry applies only with worker or run" : !(!has(dyn(self).fallback)
+                        || has(dyn(self).worker) || has(dyn(self).run)) ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema)
+                        || has(dyn(self).worker) || has(dyn(self).run)) ? "outputSchema applies only with worker or run" :
+                        !(!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)) ? "validate applies only
+                        with worker or run" : !(!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run))
+                        ? "idempotencyKey applies only with worker or run" : !(!has(dyn(self).timeout) || has(dyn(self).worker)
+                        || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).wait)) ? "timeout applies only
+                        with worker, run, supervise or wait" : !(!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run)
+                        || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise" : !(!has(dyn(self).idempotencyTTL)
+                        || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only with idempotencyKey" : !(!(has(dyn(self).approval)
+                        && (has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait)))) ? "approval does
+                        not apply with supervise, template or wait; remove one" : !(!(has(dyn(self).approval) && (has(dyn(self).route)
+                        || has(dyn(self).aggregate)))) ? "approval does not apply with route or aggregate; remove one" : !(!(has(dyn(self).forEach)
+                        && (has(dyn(self).wait)))) ? "forEach does not apply with wait; put the wait in a template, and run
+                        that for each item" : !(!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) ||
+                        has(dyn(self).supervise) || has(dyn(self).template)) ? "forEach applies only with worker, run, supervise
+                        or template" : !(!has(dyn(self).batchSize) || has(dyn(self).forEach)) ? "batchSize applies only with
+                        forEach" : !(!has(dyn(self).repeat) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).template))
+                        ? "repeat applies only with worker, run or template" : !(!has(dyn(self).parallelism) || has(dyn(self).forEach))
+                        ? "parallelism applies only with forEach" : !(!has(dyn(self).compensate) || has(dyn(self).worker)
+                        || has(dyn(self).run)) ? "compensate applies only with worker or run" : '''''
                       optionalOldSelf: true
                       rule: '(oldSelf.hasValue() && self == oldSelf.value()) || ((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run)
                         ? 1 : 0) + (has(dyn(self).route) ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise)
-                        ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run)
-                        || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template))
-                        && has(dyn(self).approval))) && (!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run))
-                        && (!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).fallback)
-                        || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).outputSchema) || has(dyn(self).worker)
-                        || has(dyn(self).run)) && (!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run))
-                        && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).timeout)
-                        || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).escalate)
-                        || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL)
-                        || has(dyn(self).idempotencyKey)) && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
-                        && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!has(dyn(self).forEach)
-                        || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template))
+                        ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
+                        || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise)
+                        || has(dyn(self).template) || has(dyn(self).wait)) && has(dyn(self).approval))) && (!has(dyn(self).startTimeout)
+                        || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).retry) || has(dyn(self).worker)
+                        || has(dyn(self).run)) && (!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run))
+                        && (!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).validate)
+                        || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker)
+                        || has(dyn(self).run)) && (!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run)
+                        || has(dyn(self).supervise) || has(dyn(self).wait)) && (!has(dyn(self).escalate) || has(dyn(self).worker)
+                        || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey))
+                        && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait))))
+                        && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!(has(dyn(self).forEach)
+                        && (has(dyn(self).wait)))) && (!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run)
+                        || has(dyn(self).supervise) || has(dyn(self).template)) && (!has(dyn(self).batchSize) || has(dyn(self).forEach))
+                        && (!has(dyn(self).repeat) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).template))
                         && (!has(dyn(self).parallelism) || has(dyn(self).forEach)) && (!has(dyn(self).compensate) || has(dyn(self).worker)
                         || has(dyn(self).run))'
                   maxItems: 500
@@ -1577,7 +1655,7 @@
                   type: object
                   x-kubernetes-map-type: atomic
                 finally:
-                  description: Steps that run last, on every ending. Their expressions also see workflow.phase.
+                  description: Steps that run last, on every ending. Their expressions also see how it ended, as in workflow.phase.
                   items:
                     properties:
                       worker:
@@ -2019,7 +2097,8 @@
                             || has(dyn(self).mcp)))) && (!has(dyn(self).requirements) || has(dyn(self).python) || has(dyn(self).mcp))
                             && (!(has(dyn(self).requirements) && (has(dyn(self).image))))'
                       timeout:
-                        description: The time limit for one attempt, from its container's start. Default 1h.
+                        description: The time limit for one attempt, from its container's start. Default 1h, but none for
+                          a `wait`.
                         maxLength: 42
                         minLength: 1
                         type: string
@@ -2422,6 +2501,40 @@
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
+                      wait:
+                        description: Waits for a duration, a time or a signal, with no pod. Not for a standalone Task.
+                        properties:
+                          for:
+                            description: A duration, like 90s, 1h30m or 7d. May hold expressions.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          until:
+                            description: A time with its zone, like 2030-01-31T09:00:00Z. May hold expressions.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          signal:
+                            description: Waits for a Signal, whose data is the step's output. Write {} to accept any.
+                            properties:
+                              schema:
+                                description: JSON Schema that a signal's data must match.
+                                additionalProperties:
+                                  nullable: true
+                                  x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                                x-kubernetes-map-type: atomic
+                              when:
+                                description: An expression that must be true of a signal. It reads the signal's data as `signal`.
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                            type: object
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of for, until and signal
+                          rule: '(has(dyn(self).for) ? 1 : 0) + (has(dyn(self).until) ? 1 : 0) + (has(dyn(self).signal) ?
+                            1 : 0) == 1'
                       name:
                         description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
                         maxLength: 63
@@ -2461,11 +2574,45 @@
                         description: A list, or an expression that gives one. Each item is its own Task; `input` sees `item`
                           and `index`.
                         x-kubernetes-preserve-unknown-fields: true
+                      batchSize:
+                        description: Makes `item` a list of up to this many `forEach` items. Each batch must return a list
+                          of the same length.
+                        minimum: 1
+                        type: integer
                       parallelism:
-                        description: The most `forEach` items that run at once.
+                        description: The most `forEach` items, or batches, that run at once.
                         maximum: 10000
                         minimum: 1
                         type: integer
+                      repeat:
+                        description: Runs the program or template again and again, until a condition holds. Expressions see
+                          `iteration`.
+                        properties:
+                          until:
+                            description: An expression that ends the loop when it is true. `output` and `iteration` are those
+                              of the turn that ended.
+                            x-kubernetes-preserve-unknown-fields: true
+                          input:
+                            description: Laid over the step's input in each turn but the first. `output` is that of the turn
+                              before.
+                            x-kubernetes-preserve-unknown-fields: true
+                          every:
+                            description: The pause between the end of one turn and the start of the next. Default none.
+                            maxLength: 42
+                            minLength: 1
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write a duration like 90s, 1h30m or 7d
+                              rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                          limit:
+                            description: The most turns. If `until` is still false after the last, the step fails as RepeatLimitReached.
+                            maximum: 10000
+                            minimum: 1
+                            type: integer
+                        required:
+                        - until
+                        - limit
+                        type: object
                       compensate:
                         description: Undoes the step, or each item, when the workflow fails or is cancelled.
                         properties:
@@ -2916,7 +3063,8 @@
                                 || has(dyn(self).mcp)))) && (!has(dyn(self).requirements) || has(dyn(self).python) || has(dyn(self).mcp))
                                 && (!(has(dyn(self).requirements) && (has(dyn(self).image))))'
                           timeout:
-                            description: The time limit for one attempt, from its container's start. Default 1h.
+                            description: The time limit for one attempt, from its container's start. Default 1h, but none
+                              for a `wait`.
                             maxLength: 42
                             minLength: 1
                             type: string
@@ -3040,42 +3188,50 @@
                     x-kubernetes-validations:
                     - messageExpression: '!((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route)
                         ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
-                        ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate)
-                        || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))) ? "set exactly
-                        one of worker, run, route, aggregate, supervise and template, or approval alone" : !(!has(dyn(self).startTimeout)
-                        || has(dyn(self).worker) || has(dyn(self).run)) ? "startTimeout applies only with worker or run" :
-                        !(!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) ? "retry applies only with
-                        worker or run" : !(!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)) ? "fallback
-                        applies only with worker or run" : !(!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run))
-                        ? "outputSchema applies only with worker or run" : !(!has(dyn(self).validate) || has(dyn(self).worker)
-                        || has(dyn(self).run)) ? "validate applies only with worker or run" : !(!has(dyn(self).idempotencyKey)
-                        || has(dyn(self).worker) || has(dyn(self).run)) ? "idempotencyKey applies only with worker or run"
-                        : !(!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise))
-                        ? "timeout applies only with worker, run or supervise" : !(!has(dyn(self).escalate) || has(dyn(self).worker)
-                        || has(dyn(self).run) || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise"
-                        : !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only
-                        with idempotencyKey" : !(!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
-                        ? "approval does not apply with supervise or template; remove one" : !(!(has(dyn(self).approval) &&
-                        (has(dyn(self).route) || has(dyn(self).aggregate)))) ? "approval does not apply with route or aggregate;
-                        remove one" : !(!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
-                        || has(dyn(self).template)) ? "forEach applies only with worker, run, supervise or template" : !(!has(dyn(self).parallelism)
-                        || has(dyn(self).forEach)) ? "parallelism applies only with forEach" : !(!has(dyn(self).compensate)
-                        || has(dyn(self).worker) || has(dyn(self).run)) ? "compensate applies only with worker or run" : '''''
+                        ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) ||
+                        has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template)
+                        || has(dyn(self).wait)) && has(dyn(self).approval))) ? "set exactly one of worker, run, route, aggregate,
+                        supervise, template and wait, or approval alone" : !(!has(dyn(self).startTimeout) || has(dyn(self).worker)
+                        || has(dyn(self).run)) ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry)
+                        || has(dyn(self).worker) || has(dyn(self).run)) ? "retry applies only with worker or run" : !(!has(dyn(self).fallback)
+                        || has(dyn(self).worker) || has(dyn(self).run)) ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema)
+                        || has(dyn(self).worker) || has(dyn(self).run)) ? "outputSchema applies only with worker or run" :
+                        !(!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)) ? "validate applies only
+                        with worker or run" : !(!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run))
+                        ? "idempotencyKey applies only with worker or run" : !(!has(dyn(self).timeout) || has(dyn(self).worker)
+                        || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).wait)) ? "timeout applies only
+                        with worker, run, supervise or wait" : !(!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run)
+                        || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise" : !(!has(dyn(self).idempotencyTTL)
+                        || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only with idempotencyKey" : !(!(has(dyn(self).approval)
+                        && (has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait)))) ? "approval does
+                        not apply with supervise, template or wait; remove one" : !(!(has(dyn(self).approval) && (has(dyn(self).route)
+                        || has(dyn(self).aggregate)))) ? "approval does not apply with route or aggregate; remove one" : !(!(has(dyn(self).forEach)
+                        && (has(dyn(self).wait)))) ? "forEach does not apply with wait; put the wait in a template, and run
+                        that for each item" : !(!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) ||
+                        has(dyn(self).supervise) || has(dyn(self).template)) ? "forEach applies only with worker, run, supervise
+                        or template" : !(!has(dyn(self).batchSize) || has(dyn(self).forEach)) ? "batchSize applies only with
+                        forEach" : !(!has(dyn(self).repeat) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).template))
+                        ? "repeat applies only with worker, run or template" : !(!has(dyn(self).parallelism) || has(dyn(self).forEach))
+                        ? "parallelism applies only with forEach" : !(!has(dyn(self).compensate) || has(dyn(self).worker)
+                        || has(dyn(self).run)) ? "compensate applies only with worker or run" : '''''
                       optionalOldSelf: true
                       rule: '(oldSelf.hasValue() && self == oldSelf.value()) || ((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run)
                         ? 1 : 0) + (has(dyn(self).route) ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise)
-                        ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run)
-                        || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template))
-                        && has(dyn(self).approval))) && (!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run))
-                        && (!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).fallback)
-                        || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).outputSchema) || has(dyn(self).worker)
-                        || has(dyn(self).run)) && (!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run))
-                        && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).timeout)
-                        || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).escalate)
-                        || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL)
-                        || has(dyn(self).idempotencyKey)) && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
-                        && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!has(dyn(self).forEach)
-                        || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template))
+                        ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
+                        || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise)
+                        || has(dyn(self).template) || has(dyn(self).wait)) && has(dyn(self).approval))) && (!has(dyn(self).startTimeout)
+                        || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).retry) || has(dyn(self).worker)
+                        || has(dyn(self).run)) && (!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run))
+                        && (!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).validate)
+                        || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker)
+                        || has(dyn(self).run)) && (!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run)
+                        || has(dyn(self).supervise) || has(dyn(self).wait)) && (!has(dyn(self).escalate) || has(dyn(self).worker)
+                        || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey))
+                        && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait))))
+                        && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!(has(dyn(self).forEach)
+                        && (has(dyn(self).wait)))) && (!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run)
+                        || has(dyn(self).supervise) || has(dyn(self).template)) && (!has(dyn(self).batchSize) || has(dyn(self).forEach))
+                        && (!has(dyn(self).repeat) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).template))
                         && (!has(dyn(self).parallelism) || has(dyn(self).forEach)) && (!has(dyn(self).compensate) || has(dyn(self).worker)
                         || has(dyn(self).run))'
                   maxItems: 500
@@ -3092,8 +3248,8 @@
                   - message: write a duration like 90s, 1h30m or 7d
                     rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
                 parallelism:
-                  description: The most unfinished steps and items at once, those that wait for a person included. Default
-                    50.
+                  description: The most unfinished steps and items at once, those that wait for a person included, but no
+                    `wait`. Default 50.
                   maximum: 10000
                   minimum: 1
                   type: integer
@@ -3412,6 +3568,23 @@
                           failed:
                             description: The indexes of the Tasks that have failed, been cancelled or been lost.
                             type: string
+                          turns:
+                            description: With `repeat`, the iteration that each item has reached, in their order, like 3,0,12.
+                              The rest are at 0.
+                            type: string
+                          batches:
+                            description: With `batchSize`, how the list was cut. The indexes above then count batches.
+                            properties:
+                              size:
+                                description: The length of every batch but the last.
+                                type: integer
+                              items:
+                                description: The length of the whole list.
+                                type: integer
+                            required:
+                            - size
+                            - items
+                            type: object
                         type: object
                       name:
                         description: The step's name.
@@ -3518,6 +3691,23 @@
                               failed:
                                 description: The indexes of the Tasks that have failed, been cancelled or been lost.
                                 type: string
+                              turns:
+                                description: With `repeat`, the iteration that each item has reached, in their order, like
+                                  3,0,12. The rest are at 0.
+                                type: string
+                              batches:
+                                description: With `batchSize`, how the list was cut. The indexes above then count batches.
+                                properties:
+                                  size:
+                                    description: The length of every batch but the last.
+                                    type: integer
+                                  items:
+                                    description: The length of the whole list.
+                                    type: integer
+                                required:
+                                - size
+                                - items
+                                type: object
                             type: object
                         type: object
                     required:
@@ -3613,6 +3803,19 @@
                   - name
                   - spec
                   type: object
+                callbacks:
+                  description: What the URLs of callback() are made of. It never changes once it is set.
+                  properties:
+                    address:
+                      description: The receiver's URL when the Workflow first needed it.
+                      type: string
+                    key:
+                      description: A random key, from which each step's token is derived.
+                      type: string
+                  required:
+                  - address
+                  - key
+                  type: object
                 undoable:
                   description: On an ended child Workflow, true while it has steps that compensating its parent would have
                     to undo.
@@ -3669,6 +3872,46 @@
                   - state
                   - queuedAt
                   - order
+                  type: object
+                firstVersion:
+                  description: The resourceVersion at which the Workflow was first seen. It tells which Signals of that second
+                    are its own.
+                  type: integer
+                signals:
+                  description: For each step, how many Signals are stored for it.
+                  additionalProperties:
+                    type: integer
+                  type: object
+                removedTurns:
+                  description: The account of the old turns of loops, whose Tasks are deleted.
+                  properties:
+                    usage:
+                      description: What those turns spent. It is part of the Workflow's `usage`.
+                      properties:
+                        attempts:
+                          description: Attempts started, failed and superseded ones included.
+                          type: integer
+                        tokens:
+                          description: Tokens that workers reported.
+                          type: integer
+                        estimatedTokens:
+                          description: How many of those tokens are an estimate, because a model's reply did not say. Their
+                            cost is one too.
+                          type: integer
+                        unpricedAttempts:
+                          description: Attempts under a cost budget that called a model with no price, and so added nothing
+                            to `cost`.
+                          type: integer
+                        cost:
+                          description: Cost that workers reported, as a decimal number.
+                          type: string
+                      type: object
+                    uids:
+                      description: The Tasks and child Workflows that were counted last, and that may not have been deleted
+                        yet.
+                      items:
+                        type: string
+                      type: array
                   type: object
                 closedAt:
                   description: When retention.tasks removed the Workflow's Tasks. From then on, edits have no effect.
@@ -4173,7 +4416,7 @@
                       && (has(dyn(self).python) || has(dyn(self).llm) || has(dyn(self).http) || has(dyn(self).mcp)))) && (!has(dyn(self).requirements)
                       || has(dyn(self).python) || has(dyn(self).mcp)) && (!(has(dyn(self).requirements) && (has(dyn(self).image))))'
                 timeout:
-                  description: The time limit for one attempt, from its container's start. Default 1h.
+                  description: The time limit for one attempt, from its container's start. Default 1h, but none for a `wait`.
                   maxLength: 42
                   minLength: 1
                   type: string
@@ -4572,6 +4815,40 @@
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                   type: string
+                wait:
+                  description: Waits for a duration, a time or a signal, with no pod. Not for a standalone Task.
+                  properties:
+                    for:
+                      description: A duration, like 90s, 1h30m or 7d. May hold expressions.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    until:
+                      description: A time with its zone, like 2030-01-31T09:00:00Z. May hold expressions.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    signal:
+                      description: Waits for a Signal, whose data is the step's output. Write {} to accept any.
+                      properties:
+                        schema:
+                          description: JSON Schema that a signal's data must match.
+                          additionalProperties:
+                            nullable: true
+                            x-kubernetes-preserve-unknown-fields: true
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        when:
+                          description: An expression that must be true of a signal. It reads the signal's data as `signal`.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                      type: object
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of for, until and signal
+                    rule: '(has(dyn(self).for) ? 1 : 0) + (has(dyn(self).until) ? 1 : 0) + (has(dyn(self).signal) ? 1 : 0)
+                      == 1'
                 input:
                   description: What the worker is handed; default {}. Expressions in it are not evaluated.
                   nullable: true
@@ -4593,33 +4870,34 @@
               type: object
               x-kubernetes-validations:
               - messageExpression: '!((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).supervise)
-                  ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
-                  || has(dyn(self).template)) && has(dyn(self).approval))) ? "set exactly one of worker, run, supervise and
-                  template, or approval alone" : !(!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run))
-                  ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run))
-                  ? "retry applies only with worker or run" : !(!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run))
+                  ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
+                  || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait)) &&
+                  has(dyn(self).approval))) ? "set exactly one of worker, run, supervise, template and wait, or approval alone"
+                  : !(!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)) ? "startTimeout applies
+                  only with worker or run" : !(!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) ? "retry
+                  applies only with worker or run" : !(!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run))
                   ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema) || has(dyn(self).worker) ||
                   has(dyn(self).run)) ? "outputSchema applies only with worker or run" : !(!has(dyn(self).validate) || has(dyn(self).worker)
                   || has(dyn(self).run)) ? "validate applies only with worker or run" : !(!has(dyn(self).idempotencyKey) ||
                   has(dyn(self).worker) || has(dyn(self).run)) ? "idempotencyKey applies only with worker or run" : !(!has(dyn(self).timeout)
-                  || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) ? "timeout applies only with
-                  worker, run or supervise" : !(!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run) ||
-                  has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise" : !(!has(dyn(self).idempotencyTTL)
-                  || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only with idempotencyKey" : !(!(has(dyn(self).approval)
-                  && (has(dyn(self).supervise) || has(dyn(self).template)))) ? "approval does not apply with supervise or
-                  template; remove one" : '''''
+                  || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).wait)) ? "timeout
+                  applies only with worker, run, supervise or wait" : !(!has(dyn(self).escalate) || has(dyn(self).worker)
+                  || has(dyn(self).run) || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise"
+                  : !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only with
+                  idempotencyKey" : !(!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template) ||
+                  has(dyn(self).wait)))) ? "approval does not apply with supervise, template or wait; remove one" : '''''
                 optionalOldSelf: true
                 rule: '(oldSelf.hasValue() && self == oldSelf.value()) || ((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run)
-                  ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
-                  || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval)))
-                  && (!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).retry)
-                  || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).fallback) || has(dyn(self).worker) ||
-                  has(dyn(self).run)) && (!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)) &&
-                  (!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).idempotencyKey)
+                  ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) + (has(dyn(self).wait)
+                  ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template)
+                  || has(dyn(self).wait)) && has(dyn(self).approval))) && (!has(dyn(self).startTimeout) || has(dyn(self).worker)
+                  || has(dyn(self).run)) && (!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).fallback)
+                  || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).outputSchema) || has(dyn(self).worker)
+                  || has(dyn(self).run)) && (!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).idempotencyKey)
                   || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).timeout) || has(dyn(self).worker) ||
-                  has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).escalate) || has(dyn(self).worker) ||
-                  has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey))
-                  && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))'
+                  has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).wait)) && (!has(dyn(self).escalate) || has(dyn(self).worker)
+                  || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey))
+                  && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait))))'
               - messageExpression: '!(has(dyn(self).worker) == has(dyn(oldSelf).worker) && (!has(dyn(self).worker) || dyn(self).worker
                   == dyn(oldSelf).worker)) ? "worker cannot be changed: only suspend and cancel can; create a new Task" :
                   !(has(dyn(self).run) == has(dyn(oldSelf).run) && (!has(dyn(self).run) || dyn(self).run == dyn(oldSelf).run))
@@ -4647,13 +4925,15 @@
                   == has(dyn(oldSelf).supervise) && (!has(dyn(self).supervise) || dyn(self).supervise == dyn(oldSelf).supervise))
                   ? "supervise cannot be changed: only suspend and cancel can; create a new Task" : !(has(dyn(self).template)
                   == has(dyn(oldSelf).template) && (!has(dyn(self).template) || dyn(self).template == dyn(oldSelf).template))
-                  ? "template cannot be changed: only suspend and cancel can; create a new Task" : !(has(dyn(self).input)
-                  == has(dyn(oldSelf).input) && (!has(dyn(self).input) || dyn(self).input == dyn(oldSelf).input)) ? "input
-                  cannot be changed: only suspend and cancel can; create a new Task" : !(has(dyn(self).checkpoint) == has(dyn(oldSelf).checkpoint)
-                  && (!has(dyn(self).checkpoint) || dyn(self).checkpoint == dyn(oldSelf).checkpoint)) ? "checkpoint cannot
-                  be changed: only suspend and cancel can; create a new Task" : !(has(dyn(self).scope) == has(dyn(oldSelf).scope)
-                  && (!has(dyn(self).scope) || dyn(self).scope == dyn(oldSelf).scope)) ? "scope cannot be changed: only suspend
-                  and cancel can; create a new Task" : '''''
+                  ? "template cannot be changed: only suspend and cancel can; create a new Task" : !(has(dyn(self).wait) ==
+                  has(dyn(oldSelf).wait) && (!has(dyn(self).wait) || dyn(self).wait == dyn(oldSelf).wait)) ? "wait cannot
+                  be changed: only suspend and cancel can; create a new Task" : !(has(dyn(self).input) == has(dyn(oldSelf).input)
+                  && (!has(dyn(self).input) || dyn(self).input == dyn(oldSelf).input)) ? "input cannot be changed: only suspend
+                  and cancel can; create a new Task" : !(has(dyn(self).checkpoint) == has(dyn(oldSelf).checkpoint) && (!has(dyn(self).checkpoint)
+                  || dyn(self).checkpoint == dyn(oldSelf).checkpoint)) ? "checkpoint cannot be changed: only suspend and cancel
+                  can; create a new Task" : !(has(dyn(self).scope) == has(dyn(oldSelf).scope) && (!has(dyn(self).scope) ||
+                  dyn(self).scope == dyn(oldSelf).scope)) ? "scope cannot be changed: only suspend and cancel can; create
+                  a new Task" : '''''
                 rule: (self == oldSelf && oldSelf == self) || (has(dyn(self).worker) == has(dyn(oldSelf).worker) && (!has(dyn(self).worker)
                   || dyn(self).worker == dyn(oldSelf).worker)) && (has(dyn(self).run) == has(dyn(oldSelf).run) && (!has(dyn(self).run)
                   || dyn(self).run == dyn(oldSelf).run)) && (has(dyn(self).timeout) == has(dyn(oldSelf).timeout) && (!has(dyn(self).timeout)
@@ -4671,7 +4951,8 @@
                   && (!has(dyn(self).idempotencyTTL) || dyn(self).idempotencyTTL == dyn(oldSelf).idempotencyTTL)) && (has(dyn(self).supervise)
                   == has(dyn(oldSelf).supervise) && (!has(dyn(self).supervise) || dyn(self).supervise == dyn(oldSelf).supervise))
                   && (has(dyn(self).template) == has(dyn(oldSelf).template) && (!has(dyn(self).template) || dyn(self).template
-                  == dyn(oldSelf).template)) && (has(dyn(self).input) == has(dyn(oldSelf).input) && (!has(dyn(self).input)
+                  == dyn(oldSelf).template)) && (has(dyn(self).wait) == has(dyn(oldSelf).wait) && (!has(dyn(self).wait) ||
+                  dyn(self).wait == dyn(oldSelf).wait)) && (has(dyn(self).input) == has(dyn(oldSelf).input) && (!has(dyn(self).input)
                   || dyn(self).input == dyn(oldSelf).input)) && (has(dyn(self).checkpoint) == has(dyn(oldSelf).checkpoint)
                   && (!has(dyn(self).checkpoint) || dyn(self).checkpoint == dyn(oldSelf).checkpoint)) && (has(dyn(self).scope)
                   == has(dyn(oldSelf).scope) && (!has(dyn(self).scope) || dyn(self).scope == dyn(oldSelf).scope))
@@ -4808,6 +5089,8 @@
                   - Validate
                   - Supervise
                   - Delegate
+                  - Wait
+                  - DiscardSignals
                   - Escalate
                   - Drain
                   - Done
@@ -5137,7 +5420,7 @@
                   - feedback
                   type: object
                 failure:
-                  description: The failure that is being escalated.
+                  description: The failure that is being escalated, or that a wait will end with.
                   properties:
                     reason:
                       description: The reason that the Task would have failed with.
@@ -5222,6 +5505,22 @@
                       type: array
                   required:
                   - lastRound
+                  type: object
+                wait:
+                  description: For a wait, when it ends, or the signals that it has seen.
+                  properties:
+                    until:
+                      description: With `for` or `until`, when the wait ends.
+                      format: date-time
+                      type: string
+                    signal:
+                      description: The name of the Signal that ended the wait.
+                      type: string
+                    ignored:
+                      description: The last 5 Signals that did not fit, each with the reason.
+                      items:
+                        type: string
+                      type: array
                   type: object
                 workflow:
                   description: For a template step, its child Workflow.
@@ -6645,7 +6944,8 @@
                             || has(dyn(self).mcp)))) && (!has(dyn(self).requirements) || has(dyn(self).python) || has(dyn(self).mcp))
                             && (!(has(dyn(self).requirements) && (has(dyn(self).image))))'
                       timeout:
-                        description: The time limit for one attempt, from its container's start. Default 1h.
+                        description: The time limit for one attempt, from its container's start. Default 1h, but none for
+                          a `wait`.
                         maxLength: 42
                         minLength: 1
                         type: string
@@ -7048,6 +7348,40 @@
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
+                      wait:
+                        description: Waits for a duration, a time or a signal, with no pod. Not for a standalone Task.
+                        properties:
+                          for:
+                            description: A duration, like 90s, 1h30m or 7d. May hold expressions.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          until:
+                            description: A time with its zone, like 2030-01-31T09:00:00Z. May hold expressions.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          signal:
+                            description: Waits for a Signal, whose data is the step's output. Write {} to accept any.
+                            properties:
+                              schema:
+                                description: JSON Schema that a signal's data must match.
+                                additionalProperties:
+                                  nullable: true
+                                  x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                                x-kubernetes-map-type: atomic
+                              when:
+                                description: An expression that must be true of a signal. It reads the signal's data as `signal`.
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                            type: object
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of for, until and signal
+                          rule: '(has(dyn(self).for) ? 1 : 0) + (has(dyn(self).until) ? 1 : 0) + (has(dyn(self).signal) ?
+                            1 : 0) == 1'
                       name:
                         description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
                         maxLength: 63
@@ -7087,11 +7421,45 @@
                         description: A list, or an expression that gives one. Each item is its own Task; `input` sees `item`
                           and `index`.
                         x-kubernetes-preserve-unknown-fields: true
+                      batchSize:
+                        description: Makes `item` a list of up to this many `forEach` items. Each batch must return a list
+                          of the same length.
+                        minimum: 1
+                        type: integer
                       parallelism:
-                        description: The most `forEach` items that run at once.
+                        description: The most `forEach` items, or batches, that run at once.
                         maximum: 10000
                         minimum: 1
                         type: integer
+                      repeat:
+                        description: Runs the program or template again and again, until a condition holds. Expressions see
+                          `iteration`.
+                        properties:
+                          until:
+                            description: An expression that ends the loop when it is true. `output` and `iteration` are those
+                              of the turn that ended.
+                            x-kubernetes-preserve-unknown-fields: true
+                          input:
+                            description: Laid over the step's input in each turn but the first. `output` is that of the turn
+                              before.
+                            x-kubernetes-preserve-unknown-fields: true
+                          every:
+                            description: The pause between the end of one turn and the start of the next. Default none.
+                            maxLength: 42
+                            minLength: 1
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write a duration like 90s, 1h30m or 7d
+                              rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                          limit:
+                            description: The most turns. If `until` is still false after the last, the step fails as RepeatLimitReached.
+                            maximum: 10000
+                            minimum: 1
+                            type: integer
+                        required:
+                        - until
+                        - limit
+                        type: object
                       compensate:
                         description: Undoes the step, or each item, when the workflow fails or is cancelled.
                         properties:
@@ -7542,7 +7910,8 @@
                                 || has(dyn(self).mcp)))) && (!has(dyn(self).requirements) || has(dyn(self).python) || has(dyn(self).mcp))
                                 && (!(has(dyn(self).requirements) && (has(dyn(self).image))))'
                           timeout:
-                            description: The time limit for one attempt, from its container's start. Default 1h.
+                            description: The time limit for one attempt, from its container's start. Default 1h, but none
+                              for a `wait`.
                             maxLength: 42
                             minLength: 1
                             type: string
@@ -7666,42 +8035,50 @@
                     x-kubernetes-validations:
                     - messageExpression: '!((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route)
                         ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
-                        ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate)
-                        || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))) ? "set exactly
-                        one of worker, run, route, aggregate, supervise and template, or approval alone" : !(!has(dyn(self).startTimeout)
-                        || has(dyn(self).worker) || has(dyn(self).run)) ? "startTimeout applies only with worker or run" :
-                        !(!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) ? "retry applies only with
-                        worker or run" : !(!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)) ? "fallback
-                        applies only with worker or run" : !(!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run))
-                        ? "outputSchema applies only with worker or run" : !(!has(dyn(self).validate) || has(dyn(self).worker)
-                        || has(dyn(self).run)) ? "validate applies only with worker or run" : !(!has(dyn(self).idempotencyKey)
-                        || has(dyn(self).worker) || has(dyn(self).run)) ? "idempotencyKey applies only with worker or run"
-                        : !(!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise))
-                        ? "timeout applies only with worker, run or supervise" : !(!has(dyn(self).escalate) || has(dyn(self).worker)
-                        || has(dyn(self).run) || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise"
-                        : !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only
-                        with idempotencyKey" : !(!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
-                        ? "approval does not apply with supervise or template; remove one" : !(!(has(dyn(self).approval) &&
-                        (has(dyn(self).route) || has(dyn(self).aggregate)))) ? "approval does not apply with route or aggregate;
-                        remove one" : !(!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
-                        || has(dyn(self).template)) ? "forEach applies only with worker, run, supervise or template" : !(!has(dyn(self).parallelism)
-                        || has(dyn(self).forEach)) ? "parallelism applies only with forEach" : !(!has(dyn(self).compensate)
-                        || has(dyn(self).worker) || has(dyn(self).run)) ? "compensate applies only with worker or run" : '''''
+                        ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) ||
+                        has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template)
+                        || has(dyn(self).wait)) && has(dyn(self).approval))) ? "set exactly one of worker, run, route, aggregate,
+                        supervise, template and wait, or approval alone" : !(!has(dyn(self).startTimeout) || has(dyn(self).worker)
+                        || has(dyn(self).run)) ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry)
+                        || has(dyn(self).worker) || has(dyn(self).run)) ? "retry applies only with worker or run" : !(!has(dyn(self).fallback)
+                        || has(dyn(self).worker) || has(dyn(self).run)) ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema)
+                        || has(dyn(self).worker) || has(dyn(self).run)) ? "outputSchema applies only with worker or run" :
+                        !(!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)) ? "validate applies only
+                        with worker or run" : !(!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run))
+                        ? "idempotencyKey applies only with worker or run" : !(!has(dyn(self).timeout) || has(dyn(self).worker)
+                        || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).wait)) ? "timeout applies only
+                        with worker, run, supervise or wait" : !(!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run)
+                        || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise" : !(!has(dyn(self).idempotencyTTL)
+                        || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only with idempotencyKey" : !(!(has(dyn(self).approval)
+                        && (has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait)))) ? "approval does
+                        not apply with supervise, template or wait; remove one" : !(!(has(dyn(self).approval) && (has(dyn(self).route)
+                        || has(dyn(self).aggregate)))) ? "approval does not apply with route or aggregate; remove one" : !(!(has(dyn(self).forEach)
+                        && (has(dyn(self).wait)))) ? "forEach does not apply with wait; put the wait in a template, and run
+                        that for each item" : !(!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) ||
+                        has(dyn(self).supervise) || has(dyn(self).template)) ? "forEach applies only with worker, run, supervise
+                        or template" : !(!has(dyn(self).batchSize) || has(dyn(self).forEach)) ? "batchSize applies only with
+                        forEach" : !(!has(dyn(self).repeat) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).template))
+                        ? "repeat applies only with worker, run or template" : !(!has(dyn(self).parallelism) || has(dyn(self).forEach))
+                        ? "parallelism applies only with forEach" : !(!has(dyn(self).compensate) || has(dyn(self).worker)
+                        || has(dyn(self).run)) ? "compensate applies only with worker or run" : '''''
                       optionalOldSelf: true
                       rule: '(oldSelf.hasValue() && self == oldSelf.value()) || ((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run)
                         ? 1 : 0) + (has(dyn(self).route) ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise)
-                        ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run)
-                        || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template))
-                        && has(dyn(self).approval))) && (!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run))
-                        && (!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).fallback)
-                        || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).outputSchema) || has(dyn(self).worker)
-                        || has(dyn(self).run)) && (!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run))
-                        && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).timeout)
-                        || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).escalate)
-                        || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL)
-                        || has(dyn(self).idempotencyKey)) && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
-                        && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!has(dyn(self).forEach)
-                        || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template))
+                        ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
+                        || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise)
+                        || has(dyn(self).template) || has(dyn(self).wait)) && has(dyn(self).approval))) && (!has(dyn(self).startTimeout)
+                        || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).retry) || has(dyn(self).worker)
+                        || has(dyn(self).run)) && (!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run))
+                        && (!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).validate)
+                        || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker)
+                        || has(dyn(self).run)) && (!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run)
+                        || has(dyn(self).supervise) || has(dyn(self).wait)) && (!has(dyn(self).escalate) || has(dyn(self).worker)
+                        || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey))
+                        && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait))))
+                        && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!(has(dyn(self).forEach)
+                        && (has(dyn(self).wait)))) && (!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run)
+                        || has(dyn(self).supervise) || has(dyn(self).template)) && (!has(dyn(self).batchSize) || has(dyn(self).forEach))
+                        && (!has(dyn(self).repeat) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).template))
                         && (!has(dyn(self).parallelism) || has(dyn(self).forEach)) && (!has(dyn(self).compensate) || has(dyn(self).worker)
                         || has(dyn(self).run))'
                   maxItems: 500
@@ -7731,7 +8108,7 @@
                   type: object
                   x-kubernetes-map-type: atomic
                 finally:
-                  description: Steps that run last, on every ending. Their expressions also see workflow.phase.
+                  description: Steps that run last, on every ending. Their expressions also see how it ended, as in workflow.phase.
                   items:
                     properties:
                       worker:
@@ -8173,7 +8550,8 @@
                             || has(dyn(self).mcp)))) && (!has(dyn(self).requirements) || has(dyn(self).python) || has(dyn(self).mcp))
                             && (!(has(dyn(self).requirements) && (has(dyn(self).image))))'
                       timeout:
-                        description: The time limit for one attempt, from its container's start. Default 1h.
+                        description: The time limit for one attempt, from its container's start. Default 1h, but none for
+                          a `wait`.
                         maxLength: 42
                         minLength: 1
                         type: string
@@ -8576,6 +8954,40 @@
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
+                      wait:
+                        description: Waits for a duration, a time or a signal, with no pod. Not for a standalone Task.
+                        properties:
+                          for:
+                            description: A duration, like 90s, 1h30m or 7d. May hold expressions.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          until:
+                            description: A time with its zone, like 2030-01-31T09:00:00Z. May hold expressions.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          signal:
+                            description: Waits for a Signal, whose data is the step's output. Write {} to accept any.
+                            properties:
+                              schema:
+                                description: JSON Schema that a signal's data must match.
+                                additionalProperties:
+                                  nullable: true
+                                  x-kubernetes-preserve-unknown-fields: true
+                                type: object
+                                x-kubernetes-map-type: atomic
+                              when:
+                                description: An expression that must be true of a signal. It reads the signal's data as `signal`.
+                                maxLength: 4096
+                                minLength: 1
+                                type: string
+                            type: object
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of for, until and signal
+                          rule: '(has(dyn(self).for) ? 1 : 0) + (has(dyn(self).until) ? 1 : 0) + (has(dyn(self).signal) ?
+                            1 : 0) == 1'
                       name:
                         description: A DNS label. Expressions reach step fetch-docs as steps.fetch_docs or steps['fetch-docs'].
                         maxLength: 63
@@ -8615,11 +9027,45 @@
                         description: A list, or an expression that gives one. Each item is its own Task; `input` sees `item`
                           and `index`.
                         x-kubernetes-preserve-unknown-fields: true
+                      batchSize:
+                        description: Makes `item` a list of up to this many `forEach` items. Each batch must return a list
+                          of the same length.
+                        minimum: 1
+                        type: integer
                       parallelism:
-                        description: The most `forEach` items that run at once.
+                        description: The most `forEach` items, or batches, that run at once.
                         maximum: 10000
                         minimum: 1
                         type: integer
+                      repeat:
+                        description: Runs the program or template again and again, until a condition holds. Expressions see
+                          `iteration`.
+                        properties:
+                          until:
+                            description: An expression that ends the loop when it is true. `output` and `iteration` are those
+                              of the turn that ended.
+                            x-kubernetes-preserve-unknown-fields: true
+                          input:
+                            description: Laid over the step's input in each turn but the first. `output` is that of the turn
+                              before.
+                            x-kubernetes-preserve-unknown-fields: true
+                          every:
+                            description: The pause between the end of one turn and the start of the next. Default none.
+                            maxLength: 42
+                            minLength: 1
+                            type: string
+                            x-kubernetes-validations:
+                            - message: write a duration like 90s, 1h30m or 7d
+                              rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
+                          limit:
+                            description: The most turns. If `until` is still false after the last, the step fails as RepeatLimitReached.
+                            maximum: 10000
+                            minimum: 1
+                            type: integer
+                        required:
+                        - until
+                        - limit
+                        type: object
                       compensate:
                         description: Undoes the step, or each item, when the workflow fails or is cancelled.
                         properties:
@@ -9070,7 +9516,8 @@
                                 || has(dyn(self).mcp)))) && (!has(dyn(self).requirements) || has(dyn(self).python) || has(dyn(self).mcp))
                                 && (!(has(dyn(self).requirements) && (has(dyn(self).image))))'
                           timeout:
-                            description: The time limit for one attempt, from its container's start. Default 1h.
+                            description: The time limit for one attempt, from its container's start. Default 1h, but none
+                              for a `wait`.
                             maxLength: 42
                             minLength: 1
                             type: string
@@ -9194,42 +9641,50 @@
                     x-kubernetes-validations:
                     - messageExpression: '!((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run) ? 1 : 0) + (has(dyn(self).route)
                         ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise) ? 1 : 0) + (has(dyn(self).template)
-                        ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate)
-                        || has(dyn(self).supervise) || has(dyn(self).template)) && has(dyn(self).approval))) ? "set exactly
-                        one of worker, run, route, aggregate, supervise and template, or approval alone" : !(!has(dyn(self).startTimeout)
-                        || has(dyn(self).worker) || has(dyn(self).run)) ? "startTimeout applies only with worker or run" :
-                        !(!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) ? "retry applies only with
-                        worker or run" : !(!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run)) ? "fallback
-                        applies only with worker or run" : !(!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run))
-                        ? "outputSchema applies only with worker or run" : !(!has(dyn(self).validate) || has(dyn(self).worker)
-                        || has(dyn(self).run)) ? "validate applies only with worker or run" : !(!has(dyn(self).idempotencyKey)
-                        || has(dyn(self).worker) || has(dyn(self).run)) ? "idempotencyKey applies only with worker or run"
-                        : !(!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise))
-                        ? "timeout applies only with worker, run or supervise" : !(!has(dyn(self).escalate) || has(dyn(self).worker)
-                        || has(dyn(self).run) || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise"
-                        : !(!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only
-                        with idempotencyKey" : !(!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
-                        ? "approval does not apply with supervise or template; remove one" : !(!(has(dyn(self).approval) &&
-                        (has(dyn(self).route) || has(dyn(self).aggregate)))) ? "approval does not apply with route or aggregate;
-                        remove one" : !(!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)
-                        || has(dyn(self).template)) ? "forEach applies only with worker, run, supervise or template" : !(!has(dyn(self).parallelism)
-                        || has(dyn(self).forEach)) ? "parallelism applies only with forEach" : !(!has(dyn(self).compensate)
-                        || has(dyn(self).worker) || has(dyn(self).run)) ? "compensate applies only with worker or run" : '''''
+                        ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run) ||
+                        has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template)
+                        || has(dyn(self).wait)) && has(dyn(self).approval))) ? "set exactly one of worker, run, route, aggregate,
+                        supervise, template and wait, or approval alone" : !(!has(dyn(self).startTimeout) || has(dyn(self).worker)
+                        || has(dyn(self).run)) ? "startTimeout applies only with worker or run" : !(!has(dyn(self).retry)
+                        || has(dyn(self).worker) || has(dyn(self).run)) ? "retry applies only with worker or run" : !(!has(dyn(self).fallback)
+                        || has(dyn(self).worker) || has(dyn(self).run)) ? "fallback applies only with worker or run" : !(!has(dyn(self).outputSchema)
+                        || has(dyn(self).worker) || has(dyn(self).run)) ? "outputSchema applies only with worker or run" :
+                        !(!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run)) ? "validate applies only
+                        with worker or run" : !(!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run))
+                        ? "idempotencyKey applies only with worker or run" : !(!has(dyn(self).timeout) || has(dyn(self).worker)
+                        || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).wait)) ? "timeout applies only
+                        with worker, run, supervise or wait" : !(!has(dyn(self).escalate) || has(dyn(self).worker) || has(dyn(self).run)
+                        || has(dyn(self).supervise)) ? "escalate applies only with worker, run or supervise" : !(!has(dyn(self).idempotencyTTL)
+                        || has(dyn(self).idempotencyKey)) ? "idempotencyTTL applies only with idempotencyKey" : !(!(has(dyn(self).approval)
+                        && (has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait)))) ? "approval does
+                        not apply with supervise, template or wait; remove one" : !(!(has(dyn(self).approval) && (has(dyn(self).route)
+                        || has(dyn(self).aggregate)))) ? "approval does not apply with route or aggregate; remove one" : !(!(has(dyn(self).forEach)
+                        && (has(dyn(self).wait)))) ? "forEach does not apply with wait; put the wait in a template, and run
+                        that for each item" : !(!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run) ||
+                        has(dyn(self).supervise) || has(dyn(self).template)) ? "forEach applies only with worker, run, supervise
+                        or template" : !(!has(dyn(self).batchSize) || has(dyn(self).forEach)) ? "batchSize applies only with
+                        forEach" : !(!has(dyn(self).repeat) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).template))
+                        ? "repeat applies only with worker, run or template" : !(!has(dyn(self).parallelism) || has(dyn(self).forEach))
+                        ? "parallelism applies only with forEach" : !(!has(dyn(self).compensate) || has(dyn(self).worker)
+                        || has(dyn(self).run)) ? "compensate applies only with worker or run" : '''''
                       optionalOldSelf: true
                       rule: '(oldSelf.hasValue() && self == oldSelf.value()) || ((has(dyn(self).worker) ? 1 : 0) + (has(dyn(self).run)
                         ? 1 : 0) + (has(dyn(self).route) ? 1 : 0) + (has(dyn(self).aggregate) ? 1 : 0) + (has(dyn(self).supervise)
-                        ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) == 1 || (!(has(dyn(self).worker) || has(dyn(self).run)
-                        || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise) || has(dyn(self).template))
-                        && has(dyn(self).approval))) && (!has(dyn(self).startTimeout) || has(dyn(self).worker) || has(dyn(self).run))
-                        && (!has(dyn(self).retry) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).fallback)
-                        || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).outputSchema) || has(dyn(self).worker)
-                        || has(dyn(self).run)) && (!has(dyn(self).validate) || has(dyn(self).worker) || has(dyn(self).run))
-                        && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).timeout)
-                        || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).escalate)
-                        || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL)
-                        || has(dyn(self).idempotencyKey)) && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template))))
-                        && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!has(dyn(self).forEach)
-                        || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).supervise) || has(dyn(self).template))
+                        ? 1 : 0) + (has(dyn(self).template) ? 1 : 0) + (has(dyn(self).wait) ? 1 : 0) == 1 || (!(has(dyn(self).worker)
+                        || has(dyn(self).run) || has(dyn(self).route) || has(dyn(self).aggregate) || has(dyn(self).supervise)
+                        || has(dyn(self).template) || has(dyn(self).wait)) && has(dyn(self).approval))) && (!has(dyn(self).startTimeout)
+                        || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).retry) || has(dyn(self).worker)
+                        || has(dyn(self).run)) && (!has(dyn(self).fallback) || has(dyn(self).worker) || has(dyn(self).run))
+                        && (!has(dyn(self).outputSchema) || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).validate)
+                        || has(dyn(self).worker) || has(dyn(self).run)) && (!has(dyn(self).idempotencyKey) || has(dyn(self).worker)
+                        || has(dyn(self).run)) && (!has(dyn(self).timeout) || has(dyn(self).worker) || has(dyn(self).run)
+                        || has(dyn(self).supervise) || has(dyn(self).wait)) && (!has(dyn(self).escalate) || has(dyn(self).worker)
+                        || has(dyn(self).run) || has(dyn(self).supervise)) && (!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey))
+                        && (!(has(dyn(self).approval) && (has(dyn(self).supervise) || has(dyn(self).template) || has(dyn(self).wait))))
+                        && (!(has(dyn(self).approval) && (has(dyn(self).route) || has(dyn(self).aggregate)))) && (!(has(dyn(self).forEach)
+                        && (has(dyn(self).wait)))) && (!has(dyn(self).forEach) || has(dyn(self).worker) || has(dyn(self).run)
+                        || has(dyn(self).supervise) || has(dyn(self).template)) && (!has(dyn(self).batchSize) || has(dyn(self).forEach))
+                        && (!has(dyn(self).repeat) || has(dyn(self).worker) || has(dyn(self).run) || has(dyn(self).template))
                         && (!has(dyn(self).parallelism) || has(dyn(self).forEach)) && (!has(dyn(self).compensate) || has(dyn(self).worker)
                         || has(dyn(self).run))'
                   maxItems: 500
@@ -9246,8 +9701,8 @@
                   - message: write a duration like 90s, 1h30m or 7d
                     rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
                 parallelism:
-                  description: The most unfinished steps and items at once, those that wait for a person included. Default
-                    50.
+                  description: The most unfinished steps and items at once, those that wait for a person included, but no
+                    `wait`. Default 50.
                   maximum: 10000
                   minimum: 1
                   type: integer
@@ -9661,6 +10116,74 @@
 - apiVersion: apiextensions.k8s.io/v1
   kind: CustomResourceDefinition
   metadata:
+    name: signals.reeve.dev
+  spec:
+    group: reeve.dev
+    scope: Namespaced
+    names:
+      kind: Signal
+      plural: signals
+      singular: signal
+      shortNames:
+      - rsignal
+      categories:
+      - reeve
+    versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+      - name: Workflow
+        type: string
+        jsonPath: .spec.workflow
+      - name: Step
+        type: string
+        jsonPath: .spec.step
+      - name: Age
+        type: date
+        jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: Data for a step that waits for it. It proves nothing about its sender, so it is not an approval.
+          properties:
+            spec:
+              description: The step, and the data. `reeve signal` fills this in for you.
+              properties:
+                workflow:
+                  description: The name of the Workflow, which must exist already. A child Workflow goes by its own name.
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  type: string
+                step:
+                  description: The name of the step that has `wait.signal`.
+                  maxLength: 63
+                  minLength: 1
+                  type: string
+                  x-kubernetes-validations:
+                  - message: use at most 63 lower-case letters, digits and inner hyphens
+                    rule: self.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                data:
+                  description: What becomes the step's output; default {}. At most 200 KiB, and no file values.
+                  nullable: true
+                  x-kubernetes-preserve-unknown-fields: true
+              required:
+              - workflow
+              - step
+              type: object
+              x-kubernetes-validations:
+              - message: workflow cannot be changed; create a new Signal
+                rule: has(dyn(self).workflow) == has(dyn(oldSelf).workflow) && (!has(dyn(self).workflow) || dyn(self).workflow
+                  == dyn(oldSelf).workflow)
+              - message: step cannot be changed; create a new Signal
+                rule: has(dyn(self).step) == has(dyn(oldSelf).step) && (!has(dyn(self).step) || dyn(self).step == dyn(oldSelf).step)
+              - message: data cannot be changed; create a new Signal
+                rule: has(dyn(self).data) == has(dyn(oldSelf).data) && (!has(dyn(self).data) || dyn(self).data == dyn(oldSelf).data)
+          required:
+          - spec
+          type: object
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
     name: idempotencyrecords.reeve.dev
   spec:
     group: reeve.dev
@@ -9767,6 +10290,222 @@
               - worker
               - key
               - ttl
+              type: object
+          required:
+          - spec
+          type: object
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
+    name: triggers.reeve.dev
+  spec:
+    group: reeve.dev
+    scope: Namespaced
+    names:
+      kind: Trigger
+      plural: triggers
+      singular: trigger
+      shortNames:
+      - rtrigger
+      categories:
+      - reeve
+    versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+      - name: Ready
+        type: string
+        jsonPath: .status.conditions[?(@.type=="Ready")].status
+      - name: Template
+        type: string
+        jsonPath: .spec.template
+      - name: URL
+        type: string
+        jsonPath: .status.url
+      - name: Reason
+        type: string
+        jsonPath: .status.reason
+      - name: Age
+        type: date
+        jsonPath: .metadata.creationTimestamp
+      - name: Message
+        type: string
+        jsonPath: .status.message
+        priority: 1
+      schema:
+        openAPIV3Schema:
+          description: A webhook that starts a run of a WorkflowTemplate for each event.
+          properties:
+            spec:
+              description: What to run, and how to check and read a delivery.
+              properties:
+                template:
+                  description: The WorkflowTemplate to run. It must be granted with `reeve enable --trigger-template`.
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  type: string
+                secret:
+                  description: The secret that the sender signs with, or shows as its bearer token.
+                  properties:
+                    name:
+                      description: A Secret in this namespace. It must be granted with `reeve enable --trigger-secret`.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      type: string
+                    key:
+                      description: The key within the Secret. Default `secret`.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  type: object
+                verify:
+                  description: 'How the sender proves itself: GitHub, StandardWebhooks or Bearer.'
+                  enum:
+                  - GitHub
+                  - StandardWebhooks
+                  - Bearer
+                  type: string
+                when:
+                  description: An expression over `body` and `headers`. A delivery for which it is false is accepted, and
+                    starts nothing.
+                  maxLength: 4096
+                  minLength: 1
+                  type: string
+                input:
+                  description: 'The run''s input, which may hold expressions over `body` and `headers`. Default: the body.'
+                  x-kubernetes-preserve-unknown-fields: true
+                deduplicateBy:
+                  description: 'Text with expressions. Deliveries for which it gives the same are one event. Default: the
+                    signed id for StandardWebhooks, the body''s hash for GitHub, and nothing for Bearer.'
+                  maxLength: 4096
+                  minLength: 1
+                  type: string
+              required:
+              - template
+              - secret
+              - verify
+              type: object
+            status:
+              description: The URL, and whether deliveries are accepted. The receiver writes it.
+              properties:
+                reason:
+                  description: One word that says why the object failed, or what it is waiting for.
+                  type: string
+                message:
+                  description: What happened, where, and what to change.
+                  type: string
+                observedGeneration:
+                  description: The generation that this status is about; -1 until the operator has seen the object.
+                  type: integer
+                  default: -1
+                conditions:
+                  description: The same state as standard conditions, for `kubectl wait` and GitOps tools.
+                  items:
+                    properties:
+                      type:
+                        description: Ready (succeeded), Reconciling (under way), Stalled (failed or cancelled) or Finished
+                          (any ending).
+                        type: string
+                      status:
+                        description: Whether the condition holds.
+                        enum:
+                        - 'True'
+                        - 'False'
+                        type: string
+                      reason:
+                        description: The object's reason, or its phase if it has no reason.
+                        type: string
+                      message:
+                        description: The object's message, if the condition is true.
+                        type: string
+                      lastTransitionTime:
+                        description: When the condition's status last changed.
+                        format: date-time
+                        type: string
+                      observedGeneration:
+                        description: The generation that this condition is about.
+                        type: integer
+                    required:
+                    - type
+                    - status
+                    - reason
+                    - lastTransitionTime
+                    - observedGeneration
+                    type: object
+                  type: array
+                  x-kubernetes-list-map-keys:
+                  - type
+                  x-kubernetes-list-type: map
+                url:
+                  description: Where the sender must POST its deliveries.
+                  type: string
+              type: object
+              x-kubernetes-map-type: atomic
+              default: {}
+          required:
+          - spec
+          type: object
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata:
+    name: deliveries.reeve.dev
+  spec:
+    group: reeve.dev
+    scope: Namespaced
+    names:
+      kind: Delivery
+      plural: deliveries
+      singular: delivery
+      shortNames:
+      - rdelivery
+    versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+      - name: Trigger
+        type: string
+        jsonPath: .spec.trigger
+      - name: Workflow
+        type: string
+        jsonPath: .spec.workflow
+      - name: Age
+        type: date
+        jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: The receiver's record of one event, by which it knows a redelivery. Delete it to let the event run
+            again.
+          properties:
+            spec:
+              description: The event's run.
+              properties:
+                trigger:
+                  description: The Trigger that the event was delivered to.
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  type: string
+                workflow:
+                  description: The name of the event's Workflow.
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  type: string
+                stored:
+                  description: True once that Workflow has been created. From then on, a redelivery starts nothing.
+                  type: boolean
+                expiresAt:
+                  description: When the event is forgotten.
+                  format: date-time
+                  type: string
+              required:
+              - trigger
+              - workflow
+              - expiresAt
               type: object
           required:
           - spec

@@ -110,6 +110,14 @@
   - apiGroups:
     - reeve.dev
     resources:
+    - signals
+    verbs:
+    - list
+    - watch
+    - delete
+  - apiGroups:
+    - reeve.dev
+    resources:
     - idempotencyrecords
     verbs:
     - get

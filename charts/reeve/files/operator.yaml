@@ -153,6 +153,7 @@
     - services
     resourceNames:
     - reeve-files
+    - reeve-hooks
     verbs:
     - get
 - apiVersion: rbac.authorization.k8s.io/v1
@@ -218,6 +219,9 @@
     - workers
     - taskreports
     - approvals
+    - signals
+    - triggers
+    - deliveries
     - idempotencyrecords
     verbs:
     - get
@@ -251,6 +255,9 @@
     - workers
     - taskreports
     - approvals
+    - signals
+    - triggers
+    - deliveries
     - idempotencyrecords
     verbs:
     - get
@@ -268,6 +275,13 @@
     - patch
     - delete
     - deletecollection
+  - apiGroups:
+    - reeve.dev
+    resources:
+    - signals
+    verbs:
+    - create
+    - delete
   - apiGroups:
     - reeve.dev
     resources:
@@ -319,12 +333,24 @@
 - apiVersion: rbac.authorization.k8s.io/v1
   kind: ClusterRole
   metadata:
+    name: reeve-signaler
+  rules:
+  - apiGroups:
+    - reeve.dev
+    resources:
+    - signals
+    verbs:
+    - create
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata:
     name: reeve-worker-admin
   rules:
   - apiGroups:
     - reeve.dev
     resources:
     - workers
+    - triggers
     verbs:
     - get
     - list
@@ -338,6 +364,7 @@
     - reeve.dev
     resources:
     - idempotencyrecords
+    - deliveries
     verbs:
     - get
     - list
@@ -349,6 +376,7 @@
     - roles
     resourceNames:
     - reeve-grants
+    - reeve-triggers
     verbs:
     - get
 - apiVersion: rbac.authorization.k8s.io/v1
@@ -364,6 +392,9 @@
     - tasks
     - workers
     - idempotencyrecords
+    - signals
+    - triggers
+    - deliveries
     verbs:
     - get
     - list

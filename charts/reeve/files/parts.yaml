@@ -15,3 +15,15 @@ keepLogs:
   file: files/namespace-keep-logs.yaml
   label: reeve.dev/keep-logs
   rules: []
+hooks:
+  file: files/namespace-hooks.yaml
+  label: reeve.dev/hooks
+  rules:
+  - apiGroups:
+    - reeve.dev
+    resources:
+    - services
+    resourceNames:
+    - hooks
+    verbs:
+    - use

@@ -7,6 +7,7 @@
   {{- $objects := $.Files.Get "files/namespace.yaml" | fromYamlArray }}
   {{- $parts := list }}
   {{- $wanted := dict "files" (or $settings.files $settings.keepLogs) "keepLogs" $settings.keepLogs }}
+  {{- $_ := set $wanted "hooks" (or $settings.hooks $settings.triggerSecrets $settings.triggerTemplates) }}
   {{- range $key, $part := $.Files.Get "files/parts.yaml" | fromYaml }}
     {{- if get $wanted $key }}
       {{- $parts = append $parts $part }}
@@ -17,6 +18,9 @@
     {{- fail (printf "namespaces.%s: no file service would serve it; set files.enabled" $name) }}
   {{- end }}
 
+  {{- if and $wanted.hooks $.Values.operator.enabled (not $.Values.hooks.enabled) }}
+    {{- fail (printf "namespaces.%s: no receiver would serve it; set hooks.enabled" $name) }}
+  {{- end }}
   {{- range $object := $objects }}
     {{- $title := printf "%s/%s" .kind .metadata.name }}
     {{- include "reeve.move" (list $object $name) }}
@@ -38,8 +42,18 @@
           {{- $_ := set $object "rules" (append $object.rules (set $kind.rule "resourceNames" (uniq .))) }}
         {{- end }}
       {{- end }}
+      {{- $services := list }}
       {{- range $parts }}
-        {{- $_ := set $object "rules" (concat $object.rules .rules) }}
+        {{- range .rules }}{{ $services = concat $services .resourceNames }}{{ end }}
+      {{- end }}
+      {{- with $services }}
+        {{- $_ := set $object "rules" (append $object.rules (set (first (first $parts).rules) "resourceNames" .)) }}
+      {{- end }}
+    {{- else if eq $title "Role/reeve-triggers" }}
+      {{- range $kind := $.Files.Get "files/trigger-grants.yaml" | fromYamlArray }}
+        {{- with get $settings $kind.key }}
+          {{- $_ := set $object "rules" (append $object.rules (set $kind.rule "resourceNames" (uniq .))) }}
+        {{- end }}
       {{- end }}
 
     {{- else if eq $title "NetworkPolicy/reeve-deny-all" }}

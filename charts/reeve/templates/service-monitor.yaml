@@ -2,6 +2,7 @@
   {{- /* The port with the metrics, by Deployment. */}}
   {{- $ports := dict "reeve" "http" }}
   {{- if .Values.files.enabled }}{{ $_ := set $ports "reeve-files" "health" }}{{ end }}
+  {{- if .Values.hooks.enabled }}{{ $_ := set $ports "reeve-hooks" "health" }}{{ end }}
   {{- range $name, $port := $ports }}
 ---
 apiVersion: v1

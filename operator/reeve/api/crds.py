@@ -10,8 +10,10 @@ from reeve.api.v1alpha1.approval import Approval
 from reeve.api.v1alpha1.file_ticket import FileTicket
 from reeve.api.v1alpha1.idempotency_record import IdempotencyRecord
 from reeve.api.v1alpha1.resource import Resource
+from reeve.api.v1alpha1.signal import Signal
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.task_report import TaskReport
+from reeve.api.v1alpha1.trigger import Delivery, Trigger
 from reeve.api.v1alpha1.worker import Worker
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.api.v1alpha1.workflow_template import WorkflowTemplate
@@ -98,6 +100,9 @@ DEFINITIONS = (
         (_column("Task", ".spec.task"), _column("Decision", ".spec.decision"), _column("By", ".spec.by"), AGE),
     ),
     Definition(
+        Kind.SIGNAL, Signal, "rsignal", (_column("Workflow", ".spec.workflow"), _column("Step", ".spec.step"), AGE)
+    ),
+    Definition(
         Kind.IDEMPOTENCY_RECORD,
         IdempotencyRecord,
         "rkey",
@@ -109,6 +114,20 @@ DEFINITIONS = (
             AGE,
             _column("Key", ".spec.key", wide=True),
         ),
+    ),
+    Definition(
+        Kind.TRIGGER,
+        Trigger,
+        "rtrigger",
+        (READY, _column("Template", ".spec.template"), _column("URL", ".status.url"), REASON, AGE, MESSAGE),
+    ),
+    # A busy Trigger has thousands, which would swamp `kubectl get reeve`.
+    Definition(
+        Kind.DELIVERY,
+        Delivery,
+        "rdelivery",
+        (_column("Trigger", ".spec.trigger"), _column("Workflow", ".spec.workflow"), AGE),
+        categories=(),
     ),
     # People cannot list tickets, so `kubectl get reeve` must not ask for them.
     Definition(Kind.FILE_TICKET, FileTicket, "rticket", (_column("Purpose", ".spec.purpose"), AGE), categories=()),

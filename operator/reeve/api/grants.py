@@ -66,6 +66,8 @@ class Grant(NamedTuple):
 
 # The grant that gives a namespace files. It holds for every Task, with or without a Worker.
 FILES_GRANT = Grant(Grantable.SERVICE, "files")
+# The grant that says that the receiver of webhooks and callbacks serves the namespace.
+HOOKS_GRANT = Grant(Grantable.SERVICE, "hooks")
 
 
 def _pairs(entries: Mapping[str, str] | None) -> list[str]:

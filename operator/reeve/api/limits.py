@@ -5,6 +5,7 @@ MIB = 1024 * KIB
 
 STEPS = 500
 ITEMS = 10_000
+TURNS = 10_000
 TEMPLATE_DEPTH = 8
 # The child Workflows and Tasks below one root, apart from the root's own Tasks. That is room for ITEMS children of five
 # steps each, and about as much as the operator's default memory holds.

@@ -12,6 +12,7 @@ TASK = f"{GROUP}/task"
 WORKER = f"{GROUP}/worker"
 TEMPLATE = f"{GROUP}/template"
 SCHEDULE = f"{GROUP}/schedule"
+TRIGGER = f"{GROUP}/trigger"
 SHARD = f"{GROUP}/shard"  # on a namespace: the shard whose operator serves it
 KEEP_LOGS = f"{GROUP}/keep-logs"  # on a namespace: the file service keeps its attempts' logs
 # Labels by which the operator finds children. Most hold a UID, because names can be reused.
@@ -29,6 +30,9 @@ NETWORK_PREFIX = f"network.{GROUP}/"
 WORK = f"{GROUP}/work"  # the same on all Tasks that try the same work; also the idempotency key
 ITEM = f"{GROUP}/item"  # the Task's index in the forEach list
 RUN = f"{GROUP}/run"  # the number of the step's run that created the Task
+TURN = f"{GROUP}/turn"  # with `repeat`: the Task's iteration, counted from 0
+LOOP = f"{GROUP}/loop"  # with `repeat`: the work key of the item, which all its turns share
+BATCH = f"{GROUP}/batch"  # with `batchSize`: the length of the list that the Task must return
 COMPENSATES = f"{GROUP}/compensates"  # present on a Task that undoes its step
 SUPERSEDED = f"{GROUP}/superseded"  # present once an edit has made the Task obsolete; "continued" if its work stands
 WORKERS_FROM = f"{GROUP}/workers-from"  # the sibling Task whose Worker snapshots this Task shares

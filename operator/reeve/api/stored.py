@@ -61,6 +61,11 @@ def record_name(worker: str, key: str, *, of_worker: bool = False) -> str:
     return _ending_in(worker.replace(".", "-"), digest(worker, key, "own") if of_worker else digest(worker, key))
 
 
+def delivery_name(trigger: str, key: str) -> str:
+    """Return the name of the Delivery that records the event with this key."""
+    return _ending_in(trigger.replace(".", "-"), digest(trigger, key))
+
+
 def job_name(task: str, task_uid: str, attempt: int, *, shares_account: bool = False) -> str:
     """Return the name of an attempt's Job, which its ServiceAccount, report, Role and binding share.
 

@@ -9,7 +9,7 @@ from enum import StrEnum
 from itertools import product
 from typing import Any
 
-from reeve.api import grants, names
+from reeve.api import grants, hooks, names
 from reeve.api.data import Object
 from reeve.api.environments import INDEX_GRANTS, PackageIndex
 from reeve.api.grants import GRANTS_ROLE, Grant, Grantable, allows
@@ -22,6 +22,7 @@ from reeve.audit.inventory import Inventory, groups_of_accounts
 from reeve.audit.roles import danger
 from reeve.install import shipped
 from reeve.install.parts import SERVICES, Service
+from reeve.install.receiver import SECRETS_RULE, TEMPLATES_RULE
 from reeve.sandbox import access
 
 # The API server adds these defaults to a policy, so they do not count as alterations.
@@ -130,6 +131,9 @@ def service_with_extra_rights(inventory: Inventory, only: str | None) -> Iterato
             if only and binding.namespace not in (None, only, shipped.HOME):
                 continue
             expected = _shipped_rights(inventory, service, binding.namespace)
+            if binding.role == hooks.TRIGGERS_ROLE and inventory.has_label(binding.namespace or "", hooks.LABEL):
+                named = [name for rule in binding.rules for name in rule.get("resourceNames") or ()]
+                expected += [rule | {"resourceNames": named} for rule in (SECRETS_RULE, TEMPLATES_RULE) if named]
             rights = (right for rule in binding.rules for right in single_rights(rule))
             extra = [f"{one[0]} {one[2]}" for one in rights if not any(allows(rule, *one) for rule in expected)]
             if extra:
@@ -207,7 +211,10 @@ def binding_for_every_worker(inventory: Inventory, namespace: str) -> Iterator[A
 
 def unused_grant(inventory: Inventory, namespace: str) -> Iterator[AuditFinding]:
     workers = (worker for worker in inventory.workers(namespace).values() if not worker.problem)
-    used = {grant for worker in workers for grant in grants.needed(worker.spec)} | {grants.FILES_GRANT}
+    used = {grant for worker in workers for grant in grants.needed(worker.spec)} | {
+        grants.FILES_GRANT,
+        grants.HOOKS_GRANT,
+    }
     used |= set(Platform.of(inventory.grants(namespace)).settings)
     # Any inline step may ask for requirements, so the grants of a package index are never unused.
     has_index = PackageIndex.granted_by(inventory.grants(namespace))
@@ -216,6 +223,14 @@ def unused_grant(inventory: Inventory, namespace: str) -> Iterator[AuditFinding]
         for name in rule.get("resourceNames") or () if allows(rule, *kind.value) else ():
             if Grant(kind, name) not in used:
                 yield _warning("UnusedGrant", namespace, f"no Worker asks for {kind.resource}/{name}; remove the grant")
+
+
+def trigger_secret_shared(inventory: Inventory, namespace: str) -> Iterator[AuditFinding]:
+    """Find Secrets that both the receiver and Workers can have, so that each could use the other's credentials."""
+    for name in inventory.granted_to_triggers(namespace, "secrets"):
+        if any(allows(rule, *Grantable.SECRET.value, name) for rule in inventory.grants(namespace)):
+            message = f"Secret {name} is granted to both Triggers and Workers; give the Triggers a Secret of their own"
+            yield _warning("TriggerSecretShared", namespace, message)
 
 
 def index_without_tls(inventory: Inventory, namespace: str) -> Iterator[AuditFinding]:
@@ -245,6 +260,7 @@ IN_EACH_NAMESPACE: tuple[Callable[[Inventory, str], Iterator[AuditFinding]], ...
     dangerous_account_granted,
     binding_for_every_worker,
     unused_grant,
+    trigger_secret_shared,
     index_without_tls,
     worker_problems,
 )

@@ -7,6 +7,7 @@ from functools import cached_property
 from reeve.api import names
 from reeve.api.data import Object
 from reeve.api.grants import GRANTS_ROLE, allows
+from reeve.api.hooks import TRIGGERS_ROLE
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.v1alpha1.gates import ACCOUNT_PREFIX
 from reeve.api.v1alpha1.worker import Worker
@@ -91,6 +92,11 @@ class Inventory:
     def grants(self, namespace: str) -> list[Object]:
         """Return the rules of the namespace's Role `reeve-grants`."""
         return self.rules(GRANTS_ROLE, namespace)
+
+    def granted_to_triggers(self, namespace: str, resource: str) -> list[str]:
+        """Return the names of the `secrets` or `workflowtemplates` that the namespace's Triggers may name."""
+        rules = (rule for rule in self.rules(TRIGGERS_ROLE, namespace) if resource in (rule.get("resources") or ()))
+        return sorted({name for rule in rules for name in rule.get("resourceNames") or ()})
 
     def workers(self, namespace: str) -> dict[str, Worker]:
         return {name: Worker.parse(body) for name, body in sorted(self.named(Kind.WORKER, namespace).items())}

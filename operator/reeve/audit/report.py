@@ -12,7 +12,7 @@ from reeve.audit.inventory import Binding, Inventory
 from reeve.audit.roles import WRITE
 from reeve.install.parts import SERVICES
 
-WRITTEN = ("workflows", "workflowtemplates", "tasks", "workers", "approvals", "backups", "files")
+WRITTEN = ("workflows", "workflowtemplates", "tasks", "workers", "approvals", "signals", "triggers", "backups", "files")
 
 
 class Rights(Model):

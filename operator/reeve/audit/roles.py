@@ -50,7 +50,14 @@ DANGERS: dict[str, list[tuple[Sequence[str], str, Sequence[str]]]] = {
         (
             WRITE,
             names.GROUP,
-            ("workers", "idempotencyrecords", "workflows/status", "workflowtemplates/status", "tasks/status"),
+            (
+                "workers",
+                "triggers",
+                "idempotencyrecords",
+                "workflows/status",
+                "workflowtemplates/status",
+                "tasks/status",
+            ),
         ),
     ],
 }

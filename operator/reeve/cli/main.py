@@ -15,6 +15,7 @@ from reeve.cli.commands import authoring, backup, controls, get, kept, mcp, run
 from reeve.cli.commands.audit import audit
 from reeve.cli.commands.doctor import doctor
 from reeve.cli.commands.file_service import files
+from reeve.cli.commands.hooks import hooks
 from reeve.cli.commands.install import enable, manifests
 from reeve.cli.commands.operator import operator
 from reeve.cli.commands.replay import replay
@@ -45,6 +46,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     controls.suspend,
     controls.resume,
     controls.rerun,
+    controls.signal,
     replay,
     reviews,
     *map(decision_command, DECISIONS),
@@ -61,6 +63,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     doctor,
     operator,
     files,
+    hooks,
 )
 for command in COMMANDS:
     app.command(command.__name__.removesuffix("_workflows"))(command)

@@ -2,6 +2,7 @@
 
 from http import HTTPStatus
 
+from reeve.api.hooks import TRIGGERS_ROLE
 from reeve.api.kubernetes.kinds import Kind
 from reeve.audit.inventory import KINDS, Inventory
 from reeve.install.current import SOURCES, Current
@@ -25,7 +26,10 @@ async def read_current(client: Cluster, namespace: str) -> Current:
             # Any other error would pass for an empty setting, and the output would then drop what is there.
             if error.code != HTTPStatus.NOT_FOUND and not is_optional:
                 raise
-    return Current.parse(found)
+    if Current.parse(found).hooks is None:
+        return Current.parse(found)
+    listed = client.list(Kind.ROLE, namespace, fields=f"metadata.name={TRIGGERS_ROLE}")
+    return Current.parse(found, await anext(listed, None))
 
 
 async def api_server_addresses(client: Cluster) -> list[str]:

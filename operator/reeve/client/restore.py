@@ -13,14 +13,20 @@ from reeve.api import names
 from reeve.api.data import Object
 from reeve.api.kubernetes.kinds import KINDS, Kind
 from reeve.api.kubernetes.meta import Meta
-from reeve.client.backup import SAVED_KINDS, Backup
+from reeve.client.backup import OPTIONAL_KINDS, REQUIRED_KINDS, SAVED_KINDS, Backup
 from reeve.client.errors import NotPossible
 from reeve.engine.restore import objects
 from reeve.kube.cluster import Cluster
 
 RUN_KINDS = (Kind.WORKFLOW.title, Kind.TASK.title)
 # What an object refers to by UID comes before it.
-ORDER = (Kind.WORKER.title, Kind.TEMPLATE.title, *RUN_KINDS, Kind.IDEMPOTENCY_RECORD.title)
+ORDER = (
+    Kind.WORKER.title,
+    Kind.TEMPLATE.title,
+    *RUN_KINDS,
+    Kind.IDEMPOTENCY_RECORD.title,
+    *(kind.title for kind in OPTIONAL_KINDS),
+)
 
 
 @dataclass
@@ -48,7 +54,10 @@ async def restore(
     Raises `NotPossible`, before anything is written, if another Workflow or Task has the name of a saved one.
     `restore_files` runs once the objects exist, so that clean-up spares its files, and before any object is released.
     """
-    present = {_name(body): body for kind in SAVED_KINDS async for body in client.list(kind, namespace)}
+    kinds = {*REQUIRED_KINDS, *(KINDS[saved["kind"]] for saved in backup.objects)}
+    present = {
+        _name(body): body for kind in SAVED_KINDS if kind in kinds async for body in client.list(kind, namespace)
+    }
     to_restore, kept = _plan(backup, present)
     result = RestoreResult(kept=list(map(_name, kept)))
     new_uids = {saved["metadata"]["uid"]: present[_name(saved)]["metadata"]["uid"] for saved in kept}
@@ -84,7 +93,9 @@ def _plan(backup: Backup, present: dict[str, Object]) -> tuple[list[Object], lis
     """Return the saved objects to restore, owners first, and those to leave as the namespace has them."""
     below: dict[str | None, list[Object]] = defaultdict(list)
     for saved in sorted(backup.objects, key=lambda body: ORDER.index(body["kind"])):
-        below[Meta.parse(saved).reeve_owner_uid].append(saved)
+        meta = Meta.parse(saved)
+        # A Signal comes back only with its Workflow. One that the namespace still has may have used it up.
+        below[meta.owner_uid if saved["kind"] == Kind.SIGNAL.title else meta.reeve_owner_uid].append(saved)
 
     def tree(saved: Object) -> Iterator[Object]:
         yield saved

@@ -5,7 +5,7 @@ few items that have not succeeded, its unfinished subtasks, or the steps of its 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from reeve.api import files, limits, names
@@ -82,7 +82,9 @@ def _step_rows(tree: WorkflowTree, workflow: Workflow, now: datetime) -> tuple[R
         # A child Workflow's steps cannot be rerun one by one.
         hint = tree.older_worker_hint(record.name) if workflow is tree.workflow else None
         work = record.but(message=record.message or waits_for or hint)
-        rows.append(_step_row(tree, record.name, work, by_step[record.name, False], now))
+        row = _step_row(tree, record.name, work, by_step[record.name, False], now)
+        kept = (workflow.status.signals or {}).get(record.name)
+        rows.append(replace(row, facts=(*row.facts, f"{kept} signal{'s' * (kept != 1)} kept")) if kept else row)
     undoing = [
         _step_row(tree, f"undo {record.name}", record.compensation, by_step[record.name, True], now)
         for record in reversed(workflow.status.steps)
@@ -98,7 +100,7 @@ def _step_row(tree: WorkflowTree, name: str, work: WorkStatus, step_tasks: StepT
         only = _task_row(tree, name, tasks[0], now) if tasks else Row(name, work.phase)
         return Row(name, work.phase, only.facts, work.message, only.duration, only.children)
     facts = (
-        f"{work.items.succeeded}/{work.items.total} items",
+        f"{work.items.succeeded}/{work.items.total} {'batches' if work.ledger.batches else 'items'}",
         *([f"{work.items.failed} failed"] if work.items.failed else []),
         *(_version_facts(tasks[0]) if tasks else ()),
         *_usage_facts(
@@ -107,7 +109,8 @@ def _step_row(tree: WorkflowTree, name: str, work: WorkStatus, step_tasks: StepT
         *_file_facts(tasks),
     )
     notable = [task for task in tasks if task.status.phase is not Phase.SUCCEEDED][:MAX_CHILD_ROWS]
-    items = tuple(_task_row(tree, f"item {children.item_of(task)}", task, now) for task in notable)
+    unit = "batch" if work.ledger.batches else "item"
+    items = tuple(_task_row(tree, f"{unit} {children.item_of(task)}", task, now) for task in notable)
     return Row(name, work.phase, facts, None if items else work.message, _duration(tasks, now), items)
 
 
@@ -115,6 +118,7 @@ def _task_row(tree: WorkflowTree, name: str, task: Task, now: datetime) -> Row:
     status, facts = task.status, []
     if status.progress and not status.phase.ended:
         facts.append(f"{status.progress.done}" + (f"/{status.progress.total}" if status.progress.total else " done"))
+    facts += [f"iteration {children.turn_of(task)}"] if children.is_turn(task) else []
     facts += kind_of_task(task).progress(status)
     facts += [f"revision {status.revision.number}"] if status.revision else []
     facts += (

@@ -54,6 +54,12 @@ class WatchedNamespace:
     watches: list[Watch]
     tasks: list[asyncio.Task[None]]
 
+    @property
+    def failing_watches(self) -> int:
+        """How many watches fail, apart from those of the kinds that the namespace is served without."""
+        pairs = zip(PARSERS, self.watches, strict=True)
+        return sum(watch.is_failing for kind, watch in pairs if kind not in self.state.unreadable)
+
 
 class Controller:
     """Connects the watches, the work queue and the reconciler. It never serves `home`, the operator's namespace."""
@@ -84,7 +90,7 @@ class Controller:
         gauges.queue_depth = lambda: len(self._dispatcher.queue.waiting)
         gauges.longest_running = lambda: dict.fromkeys(self._served, 0.0) | self._dispatcher.longest_running()
         gauges.reviews = lambda: {name: one.state.cache.count(Kind.TASK, REVIEWING, "") for name, one in served}
-        gauges.failing_watches = lambda: {name: sum(watch.is_failing for watch in one.watches) for name, one in served}
+        gauges.failing_watches = lambda: {name: one.failing_watches for name, one in served}
         try:
             async with self._group as group:
                 group.create_task(self.namespaces.run())
@@ -137,7 +143,17 @@ class Controller:
         log.info("serving namespace %s", name)
         metrics.add_namespace(name)
         state = ServedNamespace(name, self._dispatcher.queue.add, clock)
-        watches = [Watch(self._connection, kind, name, state.sink(kind), **SELECTORS.get(kind, {})) for kind in PARSERS]
+        watches = [
+            Watch(
+                self._connection,
+                kind,
+                name,
+                state.sink(kind),
+                on_error=partial(state.watch_failed, kind),
+                **SELECTORS.get(kind, {}),
+            )
+            for kind in PARSERS
+        ]
         # Whatever can fill up or be kept waiting is the namespace's own.
         events = EventRecorder(self._client)
         decisions = Decisions(self._threads, self._evaluator.for_namespace(), self._dispatcher.note_progress)

@@ -59,7 +59,7 @@ class FileService:
     """Answers the questions of all namespaces' decisions. `home` is the namespace of the operator and the service."""
 
     def __init__(self, cluster: Cluster, home: str, clock: Callable[[], datetime], get: Get = get_with_token) -> None:
-        self._cluster, self._home, self._clock, self._get = cluster, home, clock, get
+        self._cluster, self.home, self._clock, self._get = cluster, home, clock, get
         self._address: tuple[str, datetime] | None = None
         # Why the last call failed, and until when no other is made.
         self._outage: tuple[str, datetime] | None = None
@@ -84,7 +84,7 @@ class FileService:
 
     async def _look_up(self) -> str | None:
         try:
-            service = await self._cluster.get(Kind.SERVICE, self._home, files.SERVICE)
+            service = await self._cluster.get(Kind.SERVICE, self.home, files.SERVICE)
         except ApiError as error:
             # An operator with the RBAC of an earlier release may not look, and serves everything but files.
             if error.code in (HTTPStatus.NOT_FOUND, HTTPStatus.FORBIDDEN):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
+from http import HTTPStatus
 from typing import Any
 
 from reeve.api import names
@@ -11,6 +12,7 @@ from reeve.api.grants import GRANTS_ROLE
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.meta import Meta
 from reeve.api.stored import label_value
+from reeve.api.v1alpha1.signal import Signal
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.controller import orphans
@@ -19,6 +21,7 @@ from reeve.controller.cache.indexes import (
     ABOUT,
     HELD,
     INSTALLING,
+    LISTENING,
     OF_PARENT,
     RESOLVING,
     STARTING,
@@ -40,8 +43,11 @@ from reeve.engine.ancestry import Ancestry
 from reeve.engine.refusal import Refusal, Writes
 from reeve.engine.task_stages.attempt.admission import slot_request_of
 from reeve.engine.workflow.memo import WorkflowMemo
+from reeve.kube.cluster import ApiError
 
-RECONCILED = (Kind.WORKFLOW, Kind.TASK, Kind.WORKER, Kind.TEMPLATE, Kind.IDEMPOTENCY_RECORD)
+RECONCILED = (Kind.WORKFLOW, Kind.TASK, Kind.WORKER, Kind.TEMPLATE, Kind.IDEMPOTENCY_RECORD, Kind.SIGNAL)
+# The Role or the CRDs of an earlier release lack these kinds. All else is served without them.
+OPTIONAL = (Kind.SIGNAL,)
 
 
 class ServedNamespace:
@@ -54,6 +60,7 @@ class ServedNamespace:
         self.admitter = Admitter(self.cache, self.meter, clock)
         self.run_queues = RunQueues(self.cache, clock)
         self._unlisted = set(PARSERS)
+        self.unreadable: set[Kind] = set()
         # The rest is keyed by UID. Losing any of it costs time, never correctness: a restart begins with a fresh list.
         # The object's writes that keep failing.
         self.backoffs: dict[str, dict[Writes, Backoff]] = {}
@@ -109,8 +116,23 @@ class ServedNamespace:
         if memo := self.memos.pop(uid, None):
             memo.clear()
 
+    def watch_failed(self, kind: Kind, error: ApiError) -> None:
+        """Go on without an optional kind that the operator may not read, or that the cluster does not have."""
+        is_lacking = kind in OPTIONAL and error.code in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)
+        if is_lacking and kind not in self.unreadable:
+            self._listed(kind)
+            self.unreadable.add(kind)
+            self._enqueue_listening(self.cache.all(Kind.WORKFLOW))
+
+    def _enqueue_listening(self, workflows: Iterable[Workflow]) -> None:
+        for workflow in workflows:
+            self._enqueue_all(Kind.TASK, self.cache.find(Kind.TASK, LISTENING, workflow.metadata.uid))
+
     def _listed(self, kind: Kind) -> None:
         """Note that a kind has been listed. After the last kind, queue everything that may have work."""
+        if kind in self.unreadable:
+            self.unreadable.remove(kind)
+            self._enqueue_listening(self.cache.all(Kind.WORKFLOW))
         if kind in self._unlisted:
             self._unlisted.remove(kind)
             if self.is_listed:
@@ -161,10 +183,7 @@ class ServedNamespace:
         if kind is Kind.TASK:
             self._task_changed(old, new)
         elif kind is Kind.WORKFLOW:
-            self._workflow_changed(entry.metadata)
-            self._enqueue_all(kind, self.run_queues.workflow_changed(old, new))
-            for released in ancestors.released_by(old, new, self.cache, self._clock()) if old and new else ():
-                self.enqueue(*released)
+            self._workflow_changed(old, new)
         elif kind is Kind.TEMPLATE:
             self._enqueue_all(Kind.WORKFLOW, self.cache.find(Kind.WORKFLOW, ABOUT, entry.metadata.name))
         elif kind in (Kind.WORKER, Kind.ROLE):
@@ -172,6 +191,8 @@ class ServedNamespace:
             self._enqueue_all(Kind.TASK, self.cache.find(Kind.TASK, RESOLVING, ""))
         elif kind is Kind.IDEMPOTENCY_RECORD:
             self._enqueue_all(Kind.TASK, self.cache.find(Kind.TASK, ABOUT, entry.metadata.name))
+        elif kind is Kind.SIGNAL:
+            self._signal_changed(entry)
         elif kind is Kind.APPROVAL:
             self.enqueue(Kind.TASK, None if entry.problem else self.cache.get(Kind.TASK, entry.spec.task))
         else:
@@ -211,8 +232,22 @@ class ServedNamespace:
             if not self.cache.find(Kind.JOB, OF_PARENT, task.metadata.uid):
                 self.enqueue(Kind.TASK, task)
 
-    def _workflow_changed(self, meta: Meta) -> None:
+    def _signal_changed(self, signal: Signal) -> None:
+        if workflow := None if signal.problem else self.cache.get(Kind.WORKFLOW, signal.spec.workflow):
+            self._enqueue_listening([workflow])
+            self.enqueue(Kind.WORKFLOW, workflow, BATCH_DELAY)
+
+    def _workflow_changed(self, old: Workflow | None, new: Workflow | None) -> None:
+        workflow = new or old
+        assert workflow
+        meta = workflow.metadata
         self._enqueue_starting_tasks(meta.uid)
+        self._enqueue_all(Kind.WORKFLOW, self.run_queues.workflow_changed(old, new))
+        if old and new:
+            for released in ancestors.released_by(old, new, self.cache, self._clock()):
+                self.enqueue(*released)
+        else:
+            self._enqueue_all(Kind.SIGNAL, self.cache.find(Kind.SIGNAL, ABOUT, meta.name))
         if meta.owner_uid:
             self._enqueue_all(Kind.TASK, self.cache.find(Kind.TASK, ABOUT, meta.name))
             for kind in (Kind.WORKFLOW, Kind.TEMPLATE):

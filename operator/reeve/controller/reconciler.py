@@ -20,16 +20,17 @@ from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.task_status import TaskStatus
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.api.v1alpha1.workflow_status import WorkflowStatus
-from reeve.controller import orphans, pauses, snapshots
+from reeve.controller import orphans, pauses, receiver, snapshots
 from reeve.controller.actions import Actions
 from reeve.controller.cache import eviction
 from reeve.controller.file_service import FileService
 from reeve.controller.keys import Key, root_uid_of
 from reeve.controller.namespace import RECONCILED, ServedNamespace
 from reeve.controller.telemetry.changes import Change
-from reeve.engine import idempotency_record, too_large, worker
+from reeve.engine import idempotency_record, signal, too_large, worker
 from reeve.engine.decision import Decision, Deletion, Event, NeedsLiveRead, object_too_large
 from reeve.engine.file_service import FileFacts, NeedsFileService
+from reeve.engine.receiver import NeedsReceiver, Receiver
 from reeve.engine.restore import hold
 from reeve.engine.task import reconcile as task
 from reeve.engine.workflow import reconcile as workflow
@@ -88,7 +89,7 @@ class Reconciler:
         applied = await Actions(self.cluster, self.settings, namespace, self.clock).apply(key.kind, subject, decision)
         if not applied.is_in_doubt:
             namespace.needs_refresh.pop(meta.uid, None)
-        self._announce(key.kind, subject, *applied.events)
+        self._announce(key.kind, subject, *applied.events, *(decision.events if key.kind is Kind.SIGNAL else ()))
         if isinstance(decision.status, WorkflowStatus) and decision.status.phase.ended:
             namespace.drop_memo(meta.uid)
         recheck_at = namespace.admitter.recheck_at(subject) if key.kind is Kind.TASK else None
@@ -136,7 +137,7 @@ class Reconciler:
         A decision that will not trust the cache raises NeedsLiveRead, and is asked again after a fresh list.
         """
         read_live: frozenset[Kind] = frozenset()
-        warning, facts, questions = None, self.files.known(), 0
+        warning, facts, questions, found = None, self.files.known(), 0, None
         while (subject := namespace.cache.get(key.kind, key.name)) and not subject.metadata.deleting:
             if root_uid_of(key.kind, subject.metadata) != key.root_uid:  # same name, but another object and key
                 break
@@ -151,18 +152,20 @@ class Reconciler:
                 await self._list_children(namespace, key.kind, owner, Kind.TASK)
                 continue
             try:
-                decide = self._bind_decision(namespace, key, subject, read_live, warning, facts)
+                decide = self._bind_decision(namespace, key, subject, read_live, warning, facts, found)
                 return subject, await self.offload(decide)
             except NeedsFileService as question:
                 if (questions := questions + 1) > MOST_FILE_QUESTIONS and question.job:
                     facts = replace(facts, receipt=None, error="the worker keeps naming new ones")
                 else:
                     facts = await self.files.answer(namespace.name, facts, question)
+            except NeedsReceiver:
+                found = await receiver.look_up(self.cluster, self.files.home, namespace.grants)
             except NeedsLiveRead as needed:
                 if needed.kind is Kind.EVENT:
                     warning = await self._latest_warning(namespace, needed.about)
                 else:
-                    await self._list_children(namespace, key.kind, subject.metadata.uid, needed.kind)
+                    await self._read_live(namespace, key.kind, subject.metadata.uid, needed)
                 read_live |= {needed.kind}
         return None, None
 
@@ -181,6 +184,7 @@ class Reconciler:
         read_live: frozenset[Kind],
         warning: str | None,
         facts: FileFacts,
+        found: Receiver | None,
     ) -> DecideFunction:
         """Take a snapshot now, and return the kind's `decide` bound to it, ready to run in another thread."""
         kind, now, evaluator = key.kind, self.clock(), self.evaluator.share(key.root_uid)
@@ -188,7 +192,10 @@ class Reconciler:
             return partial(hold.decide, restored, now)
         if kind is Kind.WORKFLOW:
             memo = namespace.memos.setdefault(subject.metadata.uid, WorkflowMemo())
-            return partial(workflow.decide, snapshots.of_workflow(namespace, subject, read_live), now, evaluator, memo)
+            observed = replace(snapshots.of_workflow(namespace, subject, read_live), receiver=found)
+            return partial(workflow.decide, observed, now, evaluator, memo)
+        if kind is Kind.SIGNAL:
+            return partial(signal.decide, snapshots.of_signal(namespace, subject, read_live))
         if kind is Kind.TASK:
             return partial(
                 task.decide, snapshots.of_task(namespace, subject, read_live, warning, facts), now, evaluator
@@ -212,11 +219,18 @@ class Reconciler:
             await self._list_children(namespace, kind, meta.uid, child)
         namespace.needs_refresh.pop(meta.uid, None)
 
+    async def _read_live(self, namespace: ServedNamespace, kind: Kind, uid: str, needed: NeedsLiveRead) -> None:
+        if needed.kind is not Kind.WORKFLOW:
+            await self._list_children(namespace, kind, uid, needed.kind)
+            return
+        async for body in self.cluster.list(needed.kind, namespace.name, fields=f"metadata.name={needed.about}"):
+            namespace.cache.put(needed.kind, body)
+
     async def _list_children(self, namespace: ServedNamespace, parent_kind: Kind, parent: str, kind: Kind) -> None:
         """Bring the cache up to date with the API server's list of the parent's children of one kind."""
         of_tasks = names.WORKFLOW_UID if parent_kind is Kind.WORKFLOW else names.PARENT_UID
-        # People write Approvals, and put no label on them.
-        labelled = kind is not Kind.APPROVAL
+        # People write these, and put no label on them.
+        labelled = kind not in (Kind.APPROVAL, Kind.SIGNAL)
         selector = f"{of_tasks if kind is Kind.TASK else names.TASK_UID}={parent}" if labelled else ""
         began, present = namespace.cache.changes, set()
         async for body in self.cluster.list(kind, namespace.name, labels=selector):

@@ -5,16 +5,20 @@ Nothing here awaits, so the cache cannot change while a snapshot is being read f
 
 from reeve.api import names
 from reeve.api.kubernetes.kinds import Kind
+from reeve.api.signals import belongs_to
 from reeve.api.v1alpha1.idempotency_record import IdempotencyRecord
+from reeve.api.v1alpha1.signal import Signal
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.api.v1alpha1.workflow_template import WorkflowTemplate
 from reeve.controller.cache.indexes import ABOUT, ACTIVE_IN, BUILDING, OF_PARENT
 from reeve.controller.namespace import ServedNamespace
+from reeve.engine import children
 from reeve.engine.file_service import FileFacts
 from reeve.engine.idempotency_record import RecordSnapshot
 from reeve.engine.kinds import workers_of_task
 from reeve.engine.restore import hold
+from reeve.engine.signal import SignalSnapshot
 from reeve.engine.task_stages import subtasks
 from reeve.engine.task_stages.context import Continued, TaskSnapshot
 from reeve.engine.workflow.context import WorkflowSnapshot
@@ -36,9 +40,10 @@ def of_workflow(namespace: ServedNamespace, workflow: Workflow, read_live: froze
         deleted_tasks=cache.deleted_children(Kind.TASK, uid),
         jobs=cache.find(Kind.JOB, ACTIVE_IN, uid),
         pods=cache.find(Kind.POD, ACTIVE_IN, uid),
+        signals=_signals_of(namespace, workflow),
         spent_below=namespace.meter.below(uid),
         ancestry=namespace.ancestry_of(workflow),
-        turn=namespace.run_queues.request(workflow),
+        admission=namespace.run_queues.request(workflow),
         read_live=read_live,
         refusals=namespace.refusals(uid),
     )
@@ -59,8 +64,11 @@ def of_task(
     jobs, pods = (cache.find(kind, OF_PARENT, meta.uid) for kind in (Kind.JOB, Kind.POD))
     is_unscheduled = Kind.POD in read_live and any(not pod.scheduled for pod in pods)
     child = cache.get(Kind.WORKFLOW, meta.annotations.get(names.CHILD, ""))
+    waits_in = cache.by_uid(Kind.WORKFLOW, meta.workflow_uid) if task.spec.wait else None
     return TaskSnapshot(
         task,
+        signals=tuple(one for one in _signals_of(namespace, waits_in) if one.spec.step == children.step_of(task)),
+        can_read_signals=Kind.SIGNAL not in namespace.unreadable,
         child=child if child and child.metadata.workflow_uid == meta.workflow_uid else None,
         workers={worker.metadata.name: worker for worker in workers if worker},
         grants=namespace.grants,
@@ -91,6 +99,21 @@ def of_task(
         read_live=read_live,
         refusals=namespace.refusals(meta.uid),
     )
+
+
+def _signals_of(namespace: ServedNamespace, workflow: Workflow | None) -> tuple[Signal, ...]:
+    """Return the Signals that were sent to the Workflow, the oldest first."""
+    if workflow is None:
+        return ()
+    found = (
+        one for one in namespace.cache.find(Kind.SIGNAL, ABOUT, workflow.metadata.name) if belongs_to(one, workflow)
+    )
+    return tuple(sorted(found, key=lambda one: (one.metadata.created_at, one.metadata.version)))
+
+
+def of_signal(namespace: ServedNamespace, signal: Signal, read_live: frozenset[Kind]) -> SignalSnapshot:
+    workflow = None if signal.problem else namespace.cache.get(Kind.WORKFLOW, signal.spec.workflow)
+    return SignalSnapshot(signal, workflow, read_live=read_live)
 
 
 def _is_on_record(namespace: ServedNamespace, task: Task) -> bool:

@@ -54,7 +54,8 @@ def boxes(graph: Graph, records: Mapping[str, StepStatus]) -> list[Box]:
 def _lines(node: Node, record: StepStatus | None) -> tuple[str, ...]:
     step = node.step
     marks = {
-        "each": step.for_each,
+        f"batches of {step.batch_size}" if step.batch_size else "each": step.for_each,
+        "repeated": step.repeat,
         "approved": step.approval and step.kind_field != "approval",
         "validated": step.validation,
         "undoable": step.compensate,

@@ -105,19 +105,28 @@ def check_call(call: Call, evaluator: Evaluator) -> None:
         evaluator.check_schema(call.output_schema, "outputSchema")
 
 
-def gate_templates(work: Work) -> Iterator[tuple[Template, bool]]:
-    """Yield the rules and messages that a Task evaluates itself, each with True if it may read `output`."""
+def gate_templates(work: Work) -> Iterator[tuple[Template, tuple[str, ...]]]:
+    """Yield the rules, messages and waits that a Task evaluates itself, each with the variables that the Task adds."""
     validation = work.validation
     for index, rule in enumerate((validation and validation.checks) or ()):
-        yield rule_template(rule, index), True
-        yield Template.parse(rule.reason, f"validate.rules[{index}].reason"), True
+        yield rule_template(rule, index), ("output",)
+        yield Template.parse(rule.reason, f"validate.rules[{index}].reason"), ("output",)
     for field, gate in work.gates.items():
-        yield Template.parse(gate.message, f"{field}.message"), field == "validate.approval"
+        yield Template.parse(gate.message, f"{field}.message"), ("output",) if field == "validate.approval" else ()
+    if wait := work.wait:
+        yield Template.parse(wait.for_, "wait.for"), ()
+        yield Template.parse(wait.until, "wait.until"), ()
+        if wait.signal and wait.signal.when:
+            yield condition_template(wait.signal.when, "wait.signal.when"), ("signal",)
 
 
 def rule_template(rule: Check, index: int) -> Template:
-    """Parse a validation rule's `check`, or raise Fault if it is not exactly one expression."""
-    template = Template.parse(rule.check.strip(), f"validate.rules[{index}].check")
+    return condition_template(rule.check, f"validate.rules[{index}].check")
+
+
+def condition_template(written: str, field: str) -> Template:
+    """Parse a condition, or raise Fault if it is not exactly one expression."""
+    template = Template.parse(written.strip(), field)
     if not template.is_one_expression:
         raise Fault(Reason.INVALID_SPEC, f"{template.field} must be one <% expression %>")
     return template

@@ -41,6 +41,26 @@ def work_of(task: Task) -> str:
     return task.metadata.annotations.get(names.WORK, "")
 
 
+def turn_of(task: Task) -> int:
+    """Return the Task's iteration of a loop, or 0 if its step does not repeat."""
+    return task.metadata.number(names.TURN)
+
+
+def is_turn(task: Task) -> bool:
+    """True if the Task is one turn of a loop."""
+    return names.LOOP in task.metadata.annotations
+
+
+def age_order(task: Task) -> tuple[int, int]:
+    """Return a key by which the later of an item's Tasks sorts last."""
+    return run_of(task), turn_of(task)
+
+
+def planned_work_of(task: Task) -> str:
+    """Return the work key under which the Task's item is in its step's plan. A loop's turns all share it."""
+    return task.metadata.annotations.get(names.LOOP) or work_of(task)
+
+
 def step_of(task: Task) -> str:
     """Return the name of the Task's step, or an empty string if it has none."""
     return task.metadata.labels.get(names.STEP, "")

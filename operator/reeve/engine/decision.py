@@ -27,7 +27,7 @@ NO_ANCESTORS = Ancestry()
 class NeedsLiveRead(Exception):
     """Asks the controller to read one kind of child from the API server, and then to call `decide` again.
 
-    For Events, `about` is the UID of the object that they concern.
+    For Events, `about` is the UID of the object that they concern. For a Workflow, it is the name.
     """
 
     def __init__(self, kind: Kind, about: str | None = None) -> None:

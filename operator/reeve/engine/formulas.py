@@ -13,10 +13,13 @@ from reeve.api.fault import Fault, located
 from reeve.api.text import quote, suggestion
 from reeve.api.v1alpha1.status import Reason
 from reeve.expressions.evaluator import Evaluator
+from reeve.expressions.lexer import CALLBACKS
 from reeve.expressions.template import Template
 
 STEP_FIELDS = ("output", "phase", "reason", "message")
 WORKFLOW_FIELDS = ("name", "namespace", "uid", "scheduledAt")
+# These say how the main steps ended, so only `finally` can read them.
+ENDING_FIELDS = ("phase", "reason", "message", "failedSteps")
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,11 @@ class Formula:
     template: Template
     reads: Reads
 
+    @property
+    def paths(self) -> list[Path]:
+        """Return every path that the expressions read."""
+        return [path for _, expression in self.template.expressions() for path in expression.reads]
+
 
 def _invalid(message: str) -> Fault:
     return Fault(Reason.INVALID_SPEC, message)
@@ -49,17 +57,21 @@ class FormulaCompiler:
     steps: frozenset[str]
     # The `finally` steps, which the main steps may not depend on.
     later_steps: frozenset[str]
-    names: tuple[str, ...] = ("input", "steps", "workflow")
+    names: tuple[str, ...] = ("input", "steps", "workflow", CALLBACKS)
     is_finally: bool = False
     # The labels that each route step declares.
     labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # The steps that wait for a signal.
+    awaiting: tuple[str, ...] = ()
+    # Collects the steps that callback() is called for. All copies of a compiler share it.
+    callbacks: set[str] = field(default_factory=set)
 
     def plus(self, *names: str) -> "FormulaCompiler":
         """Return a compiler that also allows these variables."""
         return replace(self, names=(*self.names, *names))
 
     def in_finally(self) -> "FormulaCompiler":
-        """Return a compiler for `finally` steps, which may read each other and `workflow.phase`."""
+        """Return a compiler for `finally` steps, which may read each other and how the main steps ended."""
         return replace(self, steps=self.steps | self.later_steps, later_steps=frozenset(), is_finally=True)
 
     def step(self, written: str, place: str) -> str:
@@ -100,6 +112,8 @@ class FormulaCompiler:
                     name = self._step_in(path, place)
                     steps.setdefault(name, place)
                     outputs |= {name} if path[2:3] in ((), ("output",)) else set()
+                elif path[0] == CALLBACKS:
+                    self._check_callback(path, place)
                 elif path[0] == "workflow" and len(path) > 1:
                     with located(place):
                         self._check_workflow_field(str(path[1]))
@@ -125,7 +139,14 @@ class FormulaCompiler:
             raise _invalid(f"{place}: the route {quote(str(path[1]))} has no label {quote(label)}{advice}")
 
     def _check_workflow_field(self, field: str) -> None:
-        if field == "phase" and not self.is_finally:
-            raise _invalid("workflow.phase is known only in finally")
-        if field not in (*WORKFLOW_FIELDS, "phase"):
-            raise _invalid(f"workflow has no {quote(field)}; it has {', '.join(WORKFLOW_FIELDS)}")
+        if field in ENDING_FIELDS and not self.is_finally:
+            raise _invalid(f"workflow.{field} is known only in finally")
+        if field not in (known := (*WORKFLOW_FIELDS, *(ENDING_FIELDS if self.is_finally else ()))):
+            raise _invalid(f"workflow has no {quote(field)}; it has {', '.join(known)}")
+
+    def _check_callback(self, path: Path, place: str) -> None:
+        name = "".join(map(str, path[1:2])).replace("_", "-")
+        if name not in self.awaiting:
+            advice = suggestion(name, self.awaiting) or "; name a step that has wait.signal"
+            raise _invalid(f"{place}: callback(): no step {quote(name)} waits for a signal{advice}")
+        self.callbacks.add(name)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from cel_expr_python import cel
@@ -19,10 +20,17 @@ from reeve.api.fault import Fault, too_large, valid_data
 from reeve.api.schema.fields import time_text
 from reeve.api.text import clip, printable, quote, suggestion
 from reeve.api.v1alpha1.status import Reason
-from reeve.expressions.lexer import Token, tokens
+from reeve.expressions.functions import declarations, holds_nul
+from reeve.expressions.lexer import CALLBACKS, Token, tokens
 
 IN_ORDER = "reeveInOrder"
 ORDER_MATTERS = ("map", "filter")
+# The functions to suggest for one that is unknown.
+FUNCTIONS = (
+    *("range", "sum", "min", "max", "fromJSON", "toJSON", "callback", "size", "has", "int", "double", "string"),
+    *("duration", "timestamp", "map", "filter", "all", "exists", "contains", "startsWith", "endsWith", "matches"),
+    *("split", "join", "replace", "trim", "lowerAscii", "upperAscii", "substring", "slice", "flatten", "sort"),
+)
 MIXED_BRANCHES = re.compile(r"'_\?_:_' applied to '\((bool|dyn),")
 ADVICE = {
     "Iteration budget exceeded": "its loops reach 10,000 iterations; move this work into a step",
@@ -34,14 +42,8 @@ def _fault(message: str) -> Fault:
     return Fault(Reason.EXPRESSION_ERROR, clip(printable(message), 400))
 
 
-def _holds_nul(value: Any) -> bool:
-    if isinstance(value, dict):
-        return any(map(_holds_nul, (*value, *value.values())))
-    return any(map(_holds_nul, value)) if isinstance(value, list) else isinstance(value, str) and "\0" in value
-
-
 def _sorted_keys(members: Mapping[Any, Any]) -> list[Any]:
-    if _holds_nul(keys := list(members)):
+    if holds_nul(keys := list(members)):
         raise ValueError("a key holds a NUL character")
     return sorted(keys, key=lambda key: (type(key).__name__, key))
 
@@ -57,7 +59,7 @@ def _environment(names: tuple[str, ...]) -> cel.Env:
         ext_math.ExtMath(),
         ext_optional.ExtOptional(),
         ext_strings.ExtStrings(),
-        cel.CelExtension("reeve", [sorted_keys]),
+        cel.CelExtension("reeve", [sorted_keys, *declarations(_as_json)]),
     ]
     return cel.NewEnv(variables=dict.fromkeys(names, cel.Type.DYN), extensions=extensions)
 
@@ -108,9 +110,20 @@ def check(source: str, names: tuple[str, ...]) -> None:
         if not messages:
             return
         if unknown := re.match(r"undeclared reference to '([^']*)'", messages[0]):
-            advice = suggestion(unknown[1], names) or f"; this field can read {', '.join(names)}"
-            raise _fault(f"{quote(unknown[1])} is not known here{advice}") from None
+            raise _fault(_unknown_name(unknown[1], source, names)) from None
         raise _fault(messages[0]) from None
+
+
+def _unknown_name(name: str, source: str, names: tuple[str, ...]) -> str:
+    if name == CALLBACKS:
+        return "callback() is not known here; call it in the input of a Workflow's step, and pass the URL on"
+    variables = [variable for variable in names if variable != CALLBACKS]
+    advice = suggestion(name, variables) or f"; this field can read {', '.join(variables)}"
+    texts = [token.text for token in tokens(source)]
+    if (name, "(") in pairwise(texts):
+        advice = suggestion(name, FUNCTIONS) or "; the reference of expressions lists them all"
+        return f"there is no function {quote(name)}{advice}"
+    return f"{quote(name)} is not known here{advice}"
 
 
 @lru_cache(maxsize=1024)
@@ -134,7 +147,7 @@ def _as_json(value: Any) -> Any:
 
 def evaluate(source: str, variables: Mapping[str, Any]) -> bytes:
     """Return the expression's result as canonical JSON, or raise a Fault."""
-    if _holds_nul(variables):
+    if holds_nul(variables):
         raise _fault("it reads a string with a NUL character, which CEL would cut; only a plain path can pass one on")
     try:
         result = _program(source, tuple(sorted(variables))).eval(data=variables)

@@ -40,11 +40,14 @@ class Evaluator(ABC):
             with located(field, Reason.INVALID_SPEC):
                 self.perform("check_schema", schema.raw)
 
-    def validate(self, schema: Payload | None, value: Payload, subject: str, reason: Reason) -> None:
-        """Raise a Fault with `reason` if the value does not match the schema. `subject` is "input" or "output"."""
+    def validate(self, schema: Payload | None, value: Payload, subject: str, reason: Reason, field: str = "") -> None:
+        """Raise a Fault with `reason` if the value does not match the schema. `subject` is "input" or "output".
+
+        Any other subject needs the name of the schema's `field`.
+        """
         if schema is None:
             return
-        with located(f"{subject}Schema", reason):
-            mismatch = self.perform("mismatch", schema.raw, value.raw, subject)
+        with located(field := field or f"{subject}Schema", reason):
+            mismatch = self.perform("mismatch", schema.raw, value.raw, subject, field)
         if mismatch:
             raise Fault(reason, mismatch)

@@ -10,7 +10,7 @@ from reeve.api.fault import Fault
 from reeve.api.text import clip, path_text, printable, quote, suggestion
 from reeve.api.v1alpha1.status import Reason
 from reeve.expressions.evaluator import Evaluator
-from reeve.expressions.lexer import Token, tokens
+from reeve.expressions.lexer import CALLBACKS, Token, tokens
 
 Scope = Mapping[str, Any]
 END = Token("end", "", -1)
@@ -25,10 +25,13 @@ class Expression:
     reads: tuple[Path, ...]
     # True if the source is a single path. That is looked up without CEL, which is faster and keeps any string intact.
     plain: bool
+    # What CEL is given: the source, with each callback() replaced.
+    code: str
 
     @classmethod
     def parse(cls, source: str) -> "Expression":
-        found = list(tokens(source))
+        code = _with_callbacks_as_reads(source)
+        found = list(tokens(code))
         padded = [*found, END, END, END]
         reads = [
             _path(padded, index)
@@ -36,7 +39,8 @@ class Expression:
             if token.kind == "name" and padded[index - 1].text != "." and not _after_optional(padded, index)
         ]
         plain = bool(reads) and found[0].kind == "name" and reads[0][1] == len(found)
-        return cls(source.strip(), tuple(path for path, _ in reads), plain and all(t.text != "?" for t in found))
+        plain = plain and all(token.text != "?" for token in found)
+        return cls(source.strip(), tuple(path for path, _ in reads), plain, code.strip())
 
     def comparisons(self) -> Iterator[tuple[Path, str]]:
         """Yield (path, string) for each comparison of a path with a literal string, by ==, != or `in [...]`."""
@@ -61,12 +65,25 @@ class Expression:
     def check(self, names: tuple[str, ...], evaluator: Evaluator) -> None:
         """Raise a Fault if the expression does not compile with only the variables in `names`."""
         if not (self.plain and self.reads[0][0] in names):
-            evaluator.check_expression(self.source, names)
+            evaluator.check_expression(self.code, names)
 
     def evaluate(self, scope: Scope, evaluator: Evaluator) -> Any:
         if self.plain and self.reads[0][0] in scope:
             return _look_up(scope, self.reads[0])
-        return evaluator.evaluate(self.source, only(scope, self.reads)).value
+        return evaluator.evaluate(self.code, only(scope, self.reads)).value
+
+
+def _with_callbacks_as_reads(source: str) -> str:
+    found = [*tokens(source), END, END, END] if "callback" in source else []
+    for at in reversed(range(len(found) - 3)):
+        name, opening, step, closing = found[at : at + 4]
+        if (name.text, opening.text) == ("callback", "(") and found[at - 1].text != ".":
+            if closing.text != ")" or not isinstance(_literal(step), str):
+                raise Fault(
+                    Reason.INVALID_SPEC, "callback() takes the name of a step in quotes, as in callback('done')"
+                )
+            source = f"{source[: name.start]}{CALLBACKS}[{step.text}]{source[closing.start + 1 :]}"
+    return source
 
 
 def _is_equality(pair: Sequence[Token]) -> bool:

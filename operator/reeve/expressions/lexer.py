@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+# `callback('NAME')` is evaluated as a read of this variable, under the key NAME.
+CALLBACKS = "reeveCallbacks"
+
 
 def _string(quote: str) -> str:
     stop = "" if len(quote) == 3 else r"\n"

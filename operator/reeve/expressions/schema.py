@@ -39,7 +39,7 @@ def check(schema: bytes) -> None:
     _validator(schema)
 
 
-def mismatch(schema: bytes, value: bytes, subject: str) -> str | None:
+def mismatch(schema: bytes, value: bytes, subject: str, field: str) -> str | None:
     """Return a message that says where the value violates the schema, or None if the value is valid."""
     try:
         _validator(schema).validate(json.loads(value))
@@ -47,8 +47,8 @@ def mismatch(schema: bytes, value: bytes, subject: str) -> str | None:
         place = clip(path_text(subject, error.instance_path), 200)
         if isinstance(error.kind, jsonschema_rs.ValidationErrorKind.Type):
             wanted = " or ".join(TYPE_NAMES.get(name, f"a {name}") for name in error.kind.types)
-            return f"{place} is {kind_of(error.instance)}, but {subject}Schema wants {wanted}"
+            return f"{place} is {kind_of(error.instance)}, but {field} wants {wanted}"
         # The library's message starts with the value, which may be long, and ends with the rule.
         detail = error.message if len(error.message) <= 300 else f"{error.message[:100]} … {error.message[-200:]}"
-        return printable(f"{place} fails {subject}Schema: {detail}")
+        return printable(f"{place} fails {field}: {detail}")
     return None

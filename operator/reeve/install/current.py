@@ -7,7 +7,8 @@ from reeve.api.data import Object
 from reeve.api.grants import GRANTS_ROLE
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.names import SHARD
-from reeve.install.parts import FILES_PART, KEEP_LOGS_PART
+from reeve.install.parts import FILES_PART, HOOKS_PART, KEEP_LOGS_PART
+from reeve.install.receiver import TriggerGrants
 
 API_SERVER_POLICY = "reeve-api-server"
 # Beside the Namespace itself, these objects hold its settings.
@@ -27,15 +28,20 @@ class Current:
     helm_release: str | None = None
     files: bool = False
     keep_logs: bool = False
+    # None if the receiver does not serve the namespace.
+    hooks: TriggerGrants | None = None
 
     @classmethod
-    def parse(cls, found: Mapping[Kind, Object]) -> "Current":
+    def parse(cls, found: Mapping[Kind, Object], triggers_role: Object | None = None) -> "Current":
         """Read the settings from those of the objects that exist. Raise ValueError if one would be lost."""
         role, policy = found.get(Kind.ROLE, {}), found.get(Kind.NETWORK_POLICY)
         labels = found.get(Kind.NAMESPACE, {}).get("metadata", {}).get("labels", {})
         return cls(
             files=labels.get(FILES_PART.label) == "true",
             keep_logs=labels.get(KEEP_LOGS_PART.label) == "true",
+            hooks=TriggerGrants.parse((triggers_role or {}).get("rules") or ())
+            if labels.get(HOOKS_PART.label) == "true"
+            else None,
             rules=role.get("rules") or (),
             shard=labels.get(SHARD),
             api_server=_addresses(policy["spec"].get("egress") or [{}]) if policy else (),

@@ -9,18 +9,20 @@ from collections.abc import Sequence
 
 from reeve.api.data import Object
 from reeve.api.grants import GRANTS_ROLE, Grant, Grantable, rules_for
+from reeve.api.hooks import TRIGGERS_ROLE
 from reeve.api.names import SHARD
 from reeve.api.platform import SETTINGS, check_settings
 from reeve.api.schema.fields import DNS_LABEL, DNS_SUBDOMAIN
 from reeve.api.text import quote
 from reeve.api.v1alpha1.access import check_account
 from reeve.install import network, python_index, shipped
-from reeve.install.parts import FILES_PART, KEEP_LOGS_PART
+from reeve.install.parts import FILES_PART, HOOKS_PART, KEEP_LOGS_PART
+from reeve.install.receiver import TriggerGrants
 from reeve.install.whole import check_shard
 
 # These are granted as KEY=VALUE, and not by name.
 PAIRS = (Grantable.ACCOUNT_ANNOTATION, Grantable.POD_LABEL, Grantable.POD_ANNOTATION)
-OWN_ROLES = (GRANTS_ROLE, "reeve-operator", "reeve-files", "reeve-keep-logs")
+OWN_ROLES = (GRANTS_ROLE, "reeve-operator", "reeve-files", "reeve-keep-logs", "reeve-hooks", "reeve-triggers")
 
 
 def name_pattern(kind: Grantable) -> str:
@@ -65,10 +67,15 @@ def manifests(
     cilium: bool = False,
     files: bool = False,
     keep_logs: bool = False,
+    hooks: TriggerGrants | None = None,
 ) -> str:
-    """Return the YAML that enables the namespace with these grants. Raise ValueError for a bad argument."""
+    """Return the YAML that enables the namespace with these grants. Raise ValueError for a bad argument.
+
+    With `hooks`, even if it grants nothing, the receiver serves the namespace.
+    """
     check(namespace, grants, shard)
-    parts = [part for part, wanted in ((FILES_PART, files or keep_logs), (KEEP_LOGS_PART, keep_logs)) if wanted]
+    wanted = {FILES_PART: files or keep_logs, KEEP_LOGS_PART: keep_logs, HOOKS_PART: hooks is not None}
+    parts = [part for part in wanted if wanted[part]]
     bases = ("namespace", *(part.base for part in parts))
     text = "---\n".join(path.read_text(encoding="utf-8") for base in bases for path in shipped.files(base))
     text = network.narrowed(text, api_server) + (f"---\n{network.cilium_policy(api_server)}" if cilium else "")
@@ -80,6 +87,12 @@ def manifests(
     if shard:
         text = text.replace("  labels:\n", f'  labels:\n    {SHARD}: "{shard}"\n', 1)
     kept = python_index.without_replaced(existing_rules, grants)
-    if rules := "".join(f"- {json.dumps(rule)}\n" for rule in rules_for(grants, kept)):
-        text = text.replace("rules: []\n", f"rules:\n{rules}")
-    return text
+    text = _with_rules(text, GRANTS_ROLE, rules_for(grants, kept))
+    return _with_rules(text, TRIGGERS_ROLE, hooks.rules()) if hooks else text
+
+
+def _with_rules(text: str, role: str, rules: Sequence[Object]) -> str:
+    """Fill in the rules of a Role that the text has with none."""
+    before, name, after = text.partition(f"kind: Role\nmetadata: {{name: {role},")
+    lines = "".join(f"- {json.dumps(rule)}\n" for rule in rules)
+    return before + name + after.replace("rules: []\n", f"rules:\n{lines}", 1) if rules else text

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from reeve.api import files, names
-from reeve.api.grants import FILES_GRANT, Grant
+from reeve.api import files, hooks, names
+from reeve.api.grants import FILES_GRANT, HOOKS_GRANT, Grant
 
 
 class Part(NamedTuple):
@@ -16,6 +16,7 @@ class Part(NamedTuple):
 
 FILES_PART = Part("namespace-files", files.LABEL, (FILES_GRANT,))
 KEEP_LOGS_PART = Part("namespace-keep-logs", names.KEEP_LOGS)
+HOOKS_PART = Part("namespace-hooks", hooks.LABEL, (HOOKS_GRANT,))
 
 
 class Service(NamedTuple):
@@ -25,4 +26,7 @@ class Service(NamedTuple):
     parts: tuple[Part, ...]
 
 
-SERVICES = (Service("files", files.SERVICE, (FILES_PART, KEEP_LOGS_PART)),)
+SERVICES = (
+    Service("files", files.SERVICE, (FILES_PART, KEEP_LOGS_PART)),
+    Service("hooks", hooks.SERVICE, (HOOKS_PART,)),
+)

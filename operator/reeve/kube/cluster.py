@@ -11,7 +11,7 @@ from reeve.api.kubernetes.meta import Meta
 # How etcd and its client say that an object is too large. Other messages can quote these words, but do not start so.
 TOO_LARGE = re.compile(r"etcdserver: request is too large|rpc error: code = ResourceExhausted .*larger than max")
 # Whether to delete one of these depends on its own state, and it may have been resumed or claimed since the decision.
-DELETED_AT_VERSION = (Kind.WORKFLOW, Kind.TASK, Kind.IDEMPOTENCY_RECORD)
+DELETED_AT_VERSION = (Kind.WORKFLOW, Kind.TASK, Kind.IDEMPOTENCY_RECORD, Kind.DELIVERY)
 
 
 class ApiError(Exception):

@@ -86,6 +86,8 @@ class Contracts:
 
     def _output_schema(self, node: Node) -> Any:
         schema = node.kind.output_schema(node.step, Definitions(self.workers, self.templates))
+        if node.step.batch_size:  # the schema is that of one batch, whose items the step's output has too
+            schema = schema.get("items") if isinstance(schema, dict) else None
         return {"type": "array", "items": schema} if node.for_each else schema
 
 

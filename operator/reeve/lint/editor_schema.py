@@ -7,7 +7,7 @@ from reeve.api.data import Object
 from reeve.api.names import API_VERSION
 from reeve.lint.structure import schema_of
 
-WRITTEN = ("Workflow", "WorkflowTemplate", "Worker", "Task", "Approval")
+WRITTEN = ("Workflow", "WorkflowTemplate", "Worker", "Task", "Approval", "Signal", "Trigger")
 
 
 def editor_schema() -> Object:

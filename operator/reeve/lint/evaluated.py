@@ -8,7 +8,8 @@ from reeve.engine.workflow.graph import Graph
 # The patterns match a field's name as `field_name` gives it, and all that is below the field.
 RUN = r"run\.(args|llm\.(model|system|prompt)|http\.(url|query|headers|body)|mcp\.arguments)"
 GATES = r"(approval|escalate|validate\.approval)\.message|validate\.rules\.(check|reason)"
-STEP = rf"(compensate\.)?(input|{RUN})|when|forEach|idempotencyKey|{GATES}"
+TIME = r"repeat\.(until|input)|wait\.(for|until|signal\.when)"
+STEP = rf"(compensate\.)?(input|{RUN})|when|forEach|idempotencyKey|{GATES}|{TIME}"
 EVALUATED = re.compile(rf"(output|concurrency\.key|{RUN}|{GATES}|(steps|finally)\.({STEP}))(\.|$)")
 
 READ_THE_INPUT = "read the input from the file $REEVE_INPUT"
@@ -17,9 +18,14 @@ INSTEAD = {
     r"(.*\.)?run\.python": "read the value from the `input` argument of run()",
     r"(.*\.)?run\.mcp\..*": "only mcp.arguments may depend on the input, so write the value itself",
     r"(.*\.)?run\.env\..*": f"put the expression in run.args, or {READ_THE_INPUT}",
+    r".*\.repeat\.every": "write the duration itself, or repeat a template that has a `wait` step",
     r"access\.volumes\.(subPath|mountPath)": "mount the folder above, and pass the path in the input",
     r"(schedules\.)?input(\..*)?": "write the value itself, or put the expression in the input of a Workflow's step",
 }
+
+
+# The top-level fields that only these kinds evaluate, each with a final dot.
+OF_RESOURCES = {"Worker": ("idempotencyKey.",), "Trigger": ("when.", "input.", "deduplicateBy.")}
 
 
 def field_name(path: Path) -> str:

@@ -8,6 +8,7 @@ from typing import Any, cast
 from reeve.api.data import BadData, Object, checked
 from reeve.api.v1alpha1.resource import Resource
 from reeve.api.v1alpha1.task import Task
+from reeve.api.v1alpha1.trigger import Trigger
 from reeve.api.v1alpha1.worker import Worker
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.api.v1alpha1.workflow_template import WorkflowTemplate
@@ -110,6 +111,7 @@ def _is_data(path: tuple[str | int, ...]) -> bool:
         "input",
         "output",
         "forEach",
+        "data",
         "body",
         "query",
         "enum",
@@ -136,6 +138,9 @@ def _against_contracts(parsed: Resource, graph: Graph | None, contracts: Contrac
     yield from budgets.unpriced_models(parsed, contracts)
     if isinstance(parsed, Task):
         yield from contracts.problems_in_call(parsed.spec.worker, None, parsed.spec.input_value, evaluated=False)
+    elif isinstance(parsed, Trigger):
+        given = parsed.spec.input.value if parsed.spec.input else "<% body %>"
+        yield from contracts.problems_in_call(None, parsed.spec.template, given, evaluated=True)
     elif isinstance(parsed, Workflow) and parsed.spec.template:
         given = parsed.spec.input.value if parsed.spec.input else {}
         yield from contracts.problems_in_call(None, parsed.spec.template, given, evaluated=False)

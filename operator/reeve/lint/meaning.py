@@ -6,13 +6,18 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from reeve.api.data import Object, Path
+from reeve.api import signals
+from reeve.api.data import BadData, Object, Path
 from reeve.api.fault import Fault
 from reeve.api.v1alpha1.resource import Resource
+from reeve.api.v1alpha1.signal import Signal
+from reeve.api.v1alpha1.status import Reason
 from reeve.api.v1alpha1.task import Task
+from reeve.api.v1alpha1.trigger import Trigger
 from reeve.api.v1alpha1.worker import Worker
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.api.v1alpha1.workflow_template import WorkflowTemplate
+from reeve.engine import trigger
 from reeve.engine.checks import check_worker
 from reeve.engine.task.spec_check import check_task
 from reeve.engine.workflow.graph import graph_of
@@ -38,6 +43,9 @@ def with_stand_in(body: Object, path: Path) -> Object | None:
             harmless = (
                 {"cron": "@daily", "input": written.get("input")}
                 if section == "schedules"
+                # A callback() for the step must stay valid.
+                else {"wait": {"signal": {}}, "optional": True}
+                if "wait" in written
                 else {"worker": "any", "optional": True}
             )
             stand_in = {"name": written.get("name")} | harmless
@@ -70,6 +78,13 @@ def _check(parsed: Resource, now: datetime, evaluator: Evaluator) -> None:
         check_worker(parsed.spec, evaluator)
     elif isinstance(parsed, Task):
         check_task(parsed, evaluator)
+    elif isinstance(parsed, Trigger):
+        trigger.check(parsed.spec, evaluator)
+    elif isinstance(parsed, Signal):
+        try:
+            signals.check_data(parsed.spec.data_value, "data")
+        except BadData as error:
+            raise Fault(Reason.INVALID_SPEC, str(error)) from None
 
 
 def place_of(message: str, spec: Object) -> Path:

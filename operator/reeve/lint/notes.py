@@ -13,7 +13,7 @@ from reeve.api.v1alpha1.workflow_template import Schedule
 from reeve.engine.workflow.graph import Graph
 from reeve.engine.workflow_template.cron import differences_from_cronjob
 from reeve.expressions.template import CLOSE, OPEN
-from reeve.lint.evaluated import field_name, fields_of_kinds, is_evaluated, what_to_write
+from reeve.lint.evaluated import OF_RESOURCES, field_name, fields_of_kinds, is_evaluated, what_to_write
 from reeve.lint.structure import Problem
 
 SCRIPTS = {f"{step}{undo}run.script" for step in ("", "steps.", "finally.") for undo in ("", "compensate.")}
@@ -28,7 +28,7 @@ CLOUD_PREFIXES = ("eks.amazonaws.com/role-arn", "iam.gke.io/", "azure.workload.i
 
 def notes(body: Object, graph: Graph | None) -> Iterator[Problem]:
     """Yield the notes about a manifest that has no errors. `graph` is its compiled steps, if it has any."""
-    of_kinds = ("idempotencyKey.",) if body["kind"] == "Worker" else fields_of_kinds(graph)
+    of_kinds = OF_RESOURCES.get(body["kind"]) or fields_of_kinds(graph)
     for path, value in _walk(body["spec"], ("spec",)):
         yield from _unevaluated(path, value, of_kinds)
         if isinstance(value, str) and "\r\n" in value and field_name(path) in SCRIPTS:

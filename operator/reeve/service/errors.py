@@ -31,6 +31,10 @@ def too_large(message: str) -> Refused:
     return Refused(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "TooLarge", message)
 
 
+def too_many(message: str) -> Refused:
+    return Refused(HTTPStatus.TOO_MANY_REQUESTS, "TooManyRequests", message)
+
+
 def unavailable(message: str) -> Refused:
     """Return the error that tells the caller to try again."""
     return Refused(HTTPStatus.SERVICE_UNAVAILABLE, "Unavailable", message)

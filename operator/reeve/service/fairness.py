@@ -2,11 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from weakref import WeakValueDictionary
 
-from reeve.service.errors import unavailable
+from reeve.service.errors import Refused, unavailable
 
 MOST_CALLERS = 10_000
 
@@ -14,8 +14,15 @@ MOST_CALLERS = 10_000
 class RateLimit:
     """Lets each caller make `burst` requests at once, and `rate` a second after that."""
 
-    def __init__(self, rate: float, burst: int, longest_wait: float = 5) -> None:
-        self._rate, self._burst, self._longest_wait = rate, burst, longest_wait
+    def __init__(
+        self,
+        rate: float,
+        burst: int,
+        longest_wait: float = 5,
+        who: str = "one address",
+        refusal: Callable[[str], Refused] = unavailable,
+    ) -> None:
+        self._rate, self._burst, self._longest_wait, self._who, self._refusal = rate, burst, longest_wait, who, refusal
         # For each caller, when its requests so far will have been paid off. The most recent caller is last.
         self._paid_at: dict[str, float] = {}
 
@@ -25,7 +32,7 @@ class RateLimit:
         paid_at = max(self._paid_at.get(caller, now), now) + 1 / self._rate
         wait = paid_at - now - self._burst / self._rate
         if wait > self._longest_wait:
-            raise unavailable(f"one address may make {self._rate:g} requests a second; slow down")
+            raise self._refusal(f"{self._who} may make {self._rate:g} requests a second; slow down")
         self._paid_at.pop(caller, None)
         self._paid_at[caller] = paid_at
         if len(self._paid_at) > MOST_CALLERS:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from http import HTTPStatus
 
@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 # A route puts who is asking here, for the log.
 CALLER = web.RequestKey("caller", str)
 IDLE_SECONDS = 120
+TRY_AGAIN = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
 # How long requests may go on after SIGTERM. aiohttp then waits as long again for those that it has cancelled.
 SHUTDOWN_SECONDS = 10
 SECONDS = (0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 300, 1800)
@@ -49,12 +50,17 @@ def _as_refusal(error: Exception) -> Refused:
 
 
 def _error_response(refusal: Refused) -> web.Response:
-    headers = {"Retry-After": "1"} if refusal.code == HTTPStatus.SERVICE_UNAVAILABLE else None
+    headers = {"Retry-After": "1"} if refusal.code in TRY_AGAIN else None
     body = {"reason": refusal.reason, "message": clip(printable(refusal.message))}
     return web.json_response(body, status=refusal.code, headers=headers)
 
 
-def application(routes: Iterable[web.RouteDef], metrics: RequestMetrics, rate_limit: RateLimit) -> web.Application:
+def application(
+    routes: Iterable[web.RouteDef],
+    metrics: RequestMetrics,
+    rate_limit: RateLimit,
+    logged_path: Callable[[web.Request], str] = lambda request: request.path,
+) -> web.Application:
     """Return the application for the routes. A route's label in the metrics is its handler's name."""
 
     @web.middleware
@@ -71,7 +77,7 @@ def application(routes: Iterable[web.RouteDef], metrics: RequestMetrics, rate_li
         metrics.count.labels(route, response.status).inc()
         metrics.seconds.labels(route).observe(seconds)
         fields |= {"code": response.status, "caller": request.get(CALLER), "seconds": round(seconds, 3)}
-        log.info("%s %s", request.method, clip(printable(request.path), 300), extra={"fields": fields})
+        log.info("%s %s", request.method, clip(printable(logged_path(request)), 300), extra={"fields": fields})
         return response
 
     async def forbid_sniffing(_: web.Request, response: web.StreamResponse) -> None:

@@ -1,5 +1,6 @@
 """Follows the namespaces that an admin has enabled for a service, by putting its label on them."""
 
+import asyncio
 import time
 from collections.abc import Callable
 
@@ -19,6 +20,7 @@ class ServedNamespaces:
         self.all: dict[str, Object] = {}
         self._observers: list[Callable[[list[Object]], None]] = []
         self._unconfirmed: set[str] = set()
+        self.is_listed = asyncio.Event()
 
     async def find(self, name: str) -> Object | None:
         """Return the Namespace's metadata, or None if it is not enabled. It may be newer than the watch knows."""
@@ -45,6 +47,7 @@ class ServedNamespaces:
             del self.all[name]
         self._unconfirmed = set()
         self._announce()
+        self.is_listed.set()
 
     def put(self, body: Object) -> None:
         self._unconfirmed.discard(body["metadata"]["name"])

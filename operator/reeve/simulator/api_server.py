@@ -63,6 +63,8 @@ class ApiServer:
         return body
 
     def create(self, kind: Kind, body: Object) -> Object:
+        if "name" not in body["metadata"]:
+            body = body | {"metadata": body["metadata"] | {"name": f"{body['metadata']['generateName']}{self.version}"}}
         if body["metadata"]["name"] in self.objects[kind]:
             raise ApiError(409, "AlreadyExists", body["metadata"]["name"])
         own = {"namespace": self.namespace, "uid": f"uid-{next(self._uids)}", "generation": 1}

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import TypeVar
 
-from reeve.api import grants, names
+from reeve.api import grants, hooks, names
 from reeve.api.data import NULL, Object, encode, value_of
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.meta import Meta
 from reeve.api.schema.fields import parse_duration
 from reeve.api.text import quote, suggestion
+from reeve.api.v1alpha1.status import Reason
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.worker import Worker
 from reeve.api.v1alpha1.workflow import Workflow
@@ -126,17 +127,39 @@ class ScriptedReviewers:
                 world.api.create(Kind.APPROVAL, {"metadata": metadata, "spec": spec | choice.to_json()})
 
 
+class ScriptedSenders:
+    """Sends each step that begins to wait for a signal those that the scenario has for it."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario, self._served = scenario, set[str]()
+
+    def __call__(self, api: ApiServer) -> None:
+        for body in api.all(Kind.TASK):
+            is_listening = "wait" in body["spec"] and body.get("status", {}).get("reason") == Reason.AWAITING_SIGNAL
+            if not is_listening or (task := Meta.parse(body)).uid in self._served:
+                continue
+            self._served.add(task.uid)
+            if (step := task.labels[names.STEP]) not in self._scenario.signals:
+                advice = f"add `{step}: {{data: …}}` under signals, or `{step}: []` if none comes"
+                raise Unscripted(f"the scenario has nothing for {quote(step)}; {advice}")
+            for signal in self._scenario.signals[step]:
+                spec = {"workflow": task.owner_name, "step": step, "data": signal.data.value if signal.data else {}}
+                api.create(Kind.SIGNAL, {"metadata": {"generateName": f"{step}-"}, "spec": spec})
+
+
 def play(workflow: Object, others: Sequence[Object], scenario: Scenario, now: datetime, evaluator: Evaluator) -> World:
     """Run the Workflow to its end and return the simulated world. Raise Unscripted if the scenario is incomplete.
 
-    Files, a package index and all that Workers ask for are granted. A Worker that is not among `others` gets a
-    stand-in that accepts any input.
+    Files, callbacks, a package index and all that Workers ask for are granted. A Worker that is not among `others`
+    gets a stand-in that accepts any input.
     """
     _check_names(scenario, [workflow, *others])
     api = ApiServer(now, workflow["metadata"].get("namespace") or "default")
     world = World(ScriptedNode(api, scenario), Wire(api), evaluator)
-    people, needed = ScriptedReviewers(scenario), [grants.FILES_GRANT, SIMULATED_INDEX]
+    people, needed = ScriptedReviewers(scenario), [grants.FILES_GRANT, grants.HOOKS_GRANT, SIMULATED_INDEX]
+    senders = ScriptedSenders(scenario)
     file_service.install(api)
+    api.create(Kind.SERVICE, {"metadata": {"name": hooks.SERVICE}})
     for body in others:
         stored = api.apply(body | {"spec": {key: value for key, value in body["spec"].items() if key != "schedules"}})
         needed += grants.needed(Worker.parse(stored).spec) if body["kind"] == Kind.WORKER.title else []
@@ -150,6 +173,7 @@ def play(workflow: Object, others: Sequence[Object], scenario: Scenario, now: da
 
     def between_moves(_: World) -> None:
         people(world)
+        senders(api)
         _stand_in_for_absent_workers(api)
 
     world.people = between_moves
@@ -175,8 +199,8 @@ def _check_names(scenario: Scenario, bodies: Sequence[Object]) -> None:
     known: set[str] = set()
     for body in bodies:
         known |= {body["metadata"]["name"], *_named_in(body)}
-    for section, keys in (("results", scenario.results), ("decisions", scenario.decisions)):
-        for name, _, part in (key.partition("/") for key in keys):
+    for section in ("results", "decisions", "signals"):
+        for name, _, part in (key.partition("/") for key in getattr(scenario, section)):
             if name not in known or not (part in ("", "undo") or part.isdecimal()):
                 advice = suggestion(name, known - {name}) or "; write STEP, STEP/INDEX, STEP/undo or WORKER"
                 raise Unscripted(f"{section}: there is no step or Worker {quote(f'{name}/{part}'.rstrip('/'))}{advice}")

@@ -1,4 +1,4 @@
-"""A scenario tells `reeve simulate` what the workers return, what reviewers decide, and what outcome to expect."""
+"""A scenario tells `reeve simulate` what the workers return, what people decide and send, and what to expect."""
 
 import hashlib
 from collections.abc import Iterator
@@ -62,6 +62,12 @@ class ScriptedDecision(Spec):
     comment: str | None = None
 
 
+class ScriptedSignal(Spec):
+    """A signal for a step that waits for one."""
+
+    data: Input = None
+
+
 class Expectation(Spec):
     """How the Workflow should end. Only the fields that are set are compared."""
 
@@ -74,6 +80,7 @@ class Expectation(Spec):
 
 
 ScriptedResults = Annotated[tuple[ScriptedResult, ...], Field(min_length=1), BeforeValidator(_listed)]
+ScriptedSignals = Annotated[tuple[ScriptedSignal, ...], BeforeValidator(_listed)]
 ScriptedDecisions = Annotated[
     tuple[
         Annotated[ScriptedDecision, BeforeValidator(lambda one: {"decision": one} if isinstance(one, str) else one)],
@@ -92,6 +99,8 @@ class Scenario(Spec):
     results: dict[str, ScriptedResults] = Field(default_factory=dict)
     # The key is a step.
     decisions: dict[str, ScriptedDecisions] = Field(default_factory=dict)
+    # The key is a step. Its signals are all sent, in this order, when it begins to wait.
+    signals: dict[str, ScriptedSignals] = Field(default_factory=dict)
     expect: Expectation | None = None
 
 
@@ -104,13 +113,14 @@ def problems(written: Any) -> Iterator[tuple[Path, str]]:
     except ValidationError as error:
         known = [
             wire_name(name)
-            for model in (Scenario, ScriptedResult, ScriptedDecision, Expectation)
+            for model in (Scenario, ScriptedResult, ScriptedDecision, ScriptedSignal, Expectation)
             for name in model.model_fields
         ]
         for one in error.errors():
             path, said = _as_written(written, one["loc"]), plain_words(one)
             if one["type"] == "extra_forbidden":
                 advice = "; an output goes under `output`" if path[0] == "results" else ""
+                advice = "; a signal's data goes under `data`" if path[0] == "signals" else advice
                 said = f"unknown field{suggestion(str(path[-1]), known) or advice}"
             if one["type"] != "too_short" or not one["input"]:
                 yield path, f"{path_text('', path) or 'the scenario'}: {said}"

@@ -76,7 +76,7 @@ async def handled(keys, count, handle=None):
     return names
 
 
-def test_keys_wait_once_and_roots_take_turns():
+def test_keys_wait_once_and_roots_take_slots():
     async def scenario():
         added = ("big-1", "big"), ("big-2", "big"), ("big-1", "big"), ("big-3", "big"), ("small", "")
         return await handled([key(name, root) for name, root in added], 4)

@@ -22,6 +22,7 @@ WIRE_NAMES = {
     "idempotency_ttl": "idempotencyTTL",
     "base_url": "baseURL",
     "finally_": "finally",
+    "for_": "for",
 }
 # More rules than this are combined into one that reads `oldSelf`. Every list that holds such a model must have keys.
 FEW_RULES = 5

@@ -71,6 +71,9 @@ class Reason(StrEnum):
     COMPENSATION_FAILED = "CompensationFailed"
     CONCURRENCY_FORBIDDEN = "ConcurrencyForbidden"
     REPLACED = "Replaced"
+    REPEAT_LIMIT_REACHED = "RepeatLimitReached"
+    RECEIVER_NOT_FOUND = "ReceiverNotFound"
+    SECRET_UNUSABLE = "SecretUnusable"
     STEP_FAILED = "StepFailed"
     CANCELLED = "Cancelled"
     # Why something waits.
@@ -78,6 +81,8 @@ class Reason(StrEnum):
     QUOTA_EXCEEDED = "QuotaExceeded"
     CONCURRENCY_LIMIT = "ConcurrencyLimit"
     AWAITING_APPROVAL = "AwaitingApproval"
+    AWAITING_SIGNAL = "AwaitingSignal"
+    SLEEPING = "Sleeping"
     KEY_IN_USE = "KeyInUse"
     INSTALLING = "Installing"
     WRITE_REFUSED = "WriteRefused"
@@ -99,6 +104,7 @@ class Reason(StrEnum):
 OBSTACLES = (
     Reason.WORKER_NOT_FOUND,
     Reason.TEMPLATE_NOT_FOUND,
+    Reason.RECEIVER_NOT_FOUND,
     Reason.ACCESS_DENIED,
     Reason.CANNOT_START,
     Reason.QUOTA_EXCEEDED,

@@ -14,6 +14,7 @@ from reeve.api.v1alpha1.resource import Resource
 from reeve.api.v1alpha1.retry import Retry
 from reeve.api.v1alpha1.run import Run
 from reeve.api.v1alpha1.task_status import TaskStatus
+from reeve.api.v1alpha1.wait import Wait
 
 # An input of null is not the same as none, which is {}.
 Input = Annotated[Payload | None, PlainValidator(Payload.of), WithJsonSchema(ANY_JSON)]
@@ -27,7 +28,7 @@ class Call(Spec):
     run: Annotated[Run | None, Mark.STEP_KIND, Mark.IDENTITY] = None
     """A program to run, given inline."""
     timeout: Duration | None = None
-    """The time limit for one attempt, from its container's start. Default 1h."""
+    """The time limit for one attempt, from its container's start. Default 1h, but none for a `wait`."""
     retry: Retry | None = None
     """Further attempts after a failure, a time-out, an invalid output or an unknown outcome."""
 
@@ -55,6 +56,8 @@ class Work(Call):
     """A bounded loop in which a planner proposes calls, and each runs as a Task of its own."""
     template: Annotated[ObjectName | None, Mark.STEP_KIND, Mark.IDENTITY] = None
     """A WorkflowTemplate to run as a child Workflow, whose output is the result. Not for a standalone Task."""
+    wait: Annotated[Wait | None, Mark.STEP_KIND, Mark.IDENTITY] = None
+    """Waits for a duration, a time or a signal, with no pod. Not for a standalone Task."""
 
     @property
     def kind_field(self) -> str | None:
@@ -77,7 +80,8 @@ OTHER_TASK_KINDS = tuple(field for field in TASK_KINDS if field not in PROGRAM_K
 PROGRAM_FIELDS = ("start_timeout", "retry", "fallback", "output_schema", "validation", "idempotency_key")
 WORK_RULES: tuple[Rule, ...] = (
     *(only_with(field, *PROGRAM_KINDS) for field in PROGRAM_FIELDS),
-    *(only_with(field, *PROGRAM_KINDS, "supervise") for field in ("timeout", "escalate")),
+    only_with("timeout", *PROGRAM_KINDS, "supervise", "wait"),
+    only_with("escalate", *PROGRAM_KINDS, "supervise"),
     only_with("idempotency_ttl", "idempotency_key"),
     not_with("approval", *OTHER_TASK_KINDS),
 )

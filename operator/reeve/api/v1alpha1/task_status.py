@@ -11,6 +11,7 @@ from reeve.api.schema.fields import Time
 from reeve.api.v1alpha1.requirements import Environment
 from reeve.api.v1alpha1.status import RunStatus, Usage
 from reeve.api.v1alpha1.task_report import Progress
+from reeve.api.v1alpha1.wait import WaitStatus
 from reeve.api.v1alpha1.worker import WorkerSpec
 
 
@@ -27,6 +28,8 @@ class Stage(StrEnum):
     VALIDATE = "Validate"
     SUPERVISE = "Supervise"
     DELEGATE = "Delegate"
+    WAIT = "Wait"
+    DISCARD_SIGNALS = "DiscardSignals"
     ESCALATE = "Escalate"
     DRAIN = "Drain"
     DONE = "Done"
@@ -261,13 +264,15 @@ class TaskStatus(RunStatus):
     revision: Revision | None = None
     """The current revision, once a Revise has sent an output back."""
     failure: Failure | None = None
-    """The failure that is being escalated."""
+    """The failure that is being escalated, or that a wait will end with."""
     key: KeyUse | None = None
     """The idempotency key that the Task has claimed."""
     worker_key: WorkerKeyUse | None = None
     """The key that the Task has claimed for its Worker's own `idempotencyKey`."""
     supervision: Supervision | None = None
     """For a supervisor, the state of its rounds."""
+    wait: WaitStatus | None = None
+    """For a wait, when it ends, or the signals that it has seen."""
     workflow: str | None = None
     """For a template step, its child Workflow."""
     undoable: bool | None = None

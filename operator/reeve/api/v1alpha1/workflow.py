@@ -14,6 +14,7 @@ from reeve.api.text import quote
 from reeve.api.v1alpha1.budget import Budget
 from reeve.api.v1alpha1.concurrency import Concurrency
 from reeve.api.v1alpha1.patterns import Aggregate, Route
+from reeve.api.v1alpha1.repeat import Repeat
 from reeve.api.v1alpha1.resource import Resource
 from reeve.api.v1alpha1.task import OTHER_TASK_KINDS, PROGRAM_KINDS, TASK_KINDS, WORK_RULES, Call, Work
 from reeve.api.v1alpha1.workflow_status import WorkflowStatus
@@ -47,8 +48,12 @@ class Step(Work):
     """If true, a failure other than a spent budget does not fail the workflow. A failed `forEach` item gives null."""
     for_each: Payload | None = None
     """A list, or an expression that gives one. Each item is its own Task; `input` sees `item` and `index`."""
+    batch_size: Annotated[int, Field(ge=1)] | None = None
+    """Makes `item` a list of up to this many `forEach` items. Each batch must return a list of the same length."""
     parallelism: Parallelism | None = None
-    """The most `forEach` items that run at once."""
+    """The most `forEach` items, or batches, that run at once."""
+    repeat: Annotated[Repeat | None, Mark.IDENTITY] = None
+    """Runs the program or template again and again, until a condition holds. Expressions see `iteration`."""
     compensate: Compensate | None = None
     """Undoes the step, or each item, when the workflow fails or is cancelled."""
 
@@ -66,7 +71,14 @@ class Step(Work):
             one_of_or_alone(*PROGRAM_KINDS, *inline, *OTHER_TASK_KINDS, alone="approval"),
             *WORK_RULES,
             not_with("approval", *inline),
-            only_with("for_each", *TASK_KINDS),
+            Rule(
+                not_with("for_each", "wait").cel,
+                "forEach does not apply with wait; put the wait in a template, and run that for each item",
+                not_with("for_each", "wait").holds,
+            ),
+            only_with("for_each", *(field for field in TASK_KINDS if field != "wait")),
+            only_with("batch_size", "for_each"),
+            only_with("repeat", *PROGRAM_KINDS, "template"),
             only_with("parallelism", "for_each"),
             only_with("compensate", *PROGRAM_KINDS),
         )
@@ -108,11 +120,12 @@ class Blueprint(Spec):
     output_schema: Schema | None = None
     """JSON Schema for the result."""
     finally_: Steps | None = None
-    """Steps that run last, on every ending. Their expressions also see workflow.phase."""
+    """Steps that run last, on every ending. Their expressions also see how it ended, as in workflow.phase."""
     timeout: Duration | None = None
     """The time limit for all the steps together. Compensation and `finally` are not counted."""
     parallelism: Parallelism | None = None
-    """The most unfinished steps and items at once, those that wait for a person included. Default 50."""
+    """The most unfinished steps and items at once, those that wait for a person included, but no `wait`.
+    Default 50."""
     budget: Budget | None = None
     """A spending limit. Once it is reached no new attempt starts, except for compensation and `finally`."""
     concurrency: Concurrency | None = None

@@ -3,6 +3,7 @@
 from reeve.api.schema.base import Model
 from reeve.api.schema.fields import Members, Time
 from reeve.api.v1alpha1.concurrency import Place, PlaceState
+from reeve.api.v1alpha1.repeat import RemovedTurns
 from reeve.api.v1alpha1.status import Phase, RunStatus
 
 
@@ -15,6 +16,17 @@ class Items(Model):
     """Items that succeeded."""
     failed: int = 0
     """Items that failed or were cancelled."""
+
+
+class Batches(Model):
+    size: int
+    """The length of every batch but the last."""
+    items: int
+    """The length of the whole list."""
+
+    def indexes(self, batch: int) -> range:
+        """Return the positions in the whole list that a batch covers."""
+        return range(batch * self.size, min((batch + 1) * self.size, self.items))
 
 
 class Ledger(Model):
@@ -38,6 +50,10 @@ class Ledger(Model):
     """The indexes of the Tasks that have succeeded."""
     failed: str = ""
     """The indexes of the Tasks that have failed, been cancelled or been lost."""
+    turns: str | None = None
+    """With `repeat`, the iteration that each item has reached, in their order, like 3,0,12. The rest are at 0."""
+    batches: Batches | None = None
+    """With `batchSize`, how the list was cut. The indexes above then count batches."""
 
 
 class WorkStatus(Model):
@@ -102,6 +118,13 @@ class KeptTemplate(Model):
     """The template's spec when the Workflow started, or was last resumed."""
 
 
+class Callbacks(Model):
+    address: str
+    """The receiver's URL when the Workflow first needed it."""
+    key: str
+    """A random key, from which each step's token is derived."""
+
+
 class WorkflowStatus(RunStatus):
     progress: str | None = None
     """How many steps have ended, out of all steps."""
@@ -119,6 +142,8 @@ class WorkflowStatus(RunStatus):
     """The last generation that was valid and not refused."""
     template: KeptTemplate | None = None
     """A copy of the template in spec.template. Editing the template does not change a started Workflow."""
+    callbacks: Callbacks | None = None
+    """What the URLs of callback() are made of. It never changes once it is set."""
     undoable: bool | None = None
     """On an ended child Workflow, true while it has steps that compensating its parent would have to undo."""
     undone: int | None = None
@@ -127,6 +152,12 @@ class WorkflowStatus(RunStatus):
     """How many times the Workflow has ended."""
     concurrency: Place | None = None
     """With spec.concurrency, the run's place among those that share its key."""
+    first_version: int | None = None
+    """The resourceVersion at which the Workflow was first seen. It tells which Signals of that second are its own."""
+    signals: dict[str, int] | None = None
+    """For each step, how many Signals are stored for it."""
+    removed_turns: RemovedTurns | None = None
+    """The account of the old turns of loops, whose Tasks are deleted."""
     closed_at: Time | None = None
     """When retention.tasks removed the Workflow's Tasks. From then on, edits have no effect."""
 

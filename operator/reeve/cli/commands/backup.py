@@ -22,7 +22,7 @@ NoFiles = Annotated[bool, typer.Option("--no-files", help="Leave out the content
 def backup(
     no_files: NoFiles = False, namespace: Namespace = None, kubeconfig: Kubeconfig = None, context: Context = None
 ) -> None:
-    """Print a backup of a namespace's Workflows, Tasks, idempotency records, Workers, templates and files.
+    """Print a backup of a namespace's Workflows, Tasks, Workers, templates, Triggers, records and files.
 
     It is JSON, or a tar archive if there are files. It holds the runs' inputs and outputs. It holds no Secret,
     Approval, log or grant.
@@ -33,7 +33,7 @@ def backup(
     target = CommandTarget(namespace, kubeconfig, context)
 
     async def save(client: "Client") -> list[str]:
-        taken = await take_backup(client, target.namespace)
+        taken = await take_backup(client, target.namespace, warn)
         files = None if no_files else await _print_with_files(client, taken)
         if files is None:
             print(taken.as_text())

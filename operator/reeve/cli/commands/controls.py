@@ -1,4 +1,4 @@
-"""Defines `reeve cancel`, `suspend`, `resume` and `rerun`."""
+"""Defines `reeve cancel`, `suspend`, `resume`, `rerun` and `signal`."""
 
 from typing import Annotated
 
@@ -61,3 +61,28 @@ def rerun(
     if asked.may_reuse_result:
         advice = "to run the work again, change the key or delete its IdempotencyRecord first"
         warn(f"step {step} has an idempotencyKey, so a stored result is reused; {advice}")
+
+
+def signal(
+    name: Name,
+    step: Annotated[str, typer.Argument(help="The step that has wait.signal.")],
+    inputs: Annotated[
+        list[str] | None,
+        typer.Option("--input", "-i", help="The signal's data: KEY=TEXT, KEY:=JSON, JSON or @FILE. Repeatable."),
+    ] = None,
+    namespace: Namespace = None,
+    kubeconfig: Kubeconfig = None,
+    context: Context = None,
+) -> None:
+    """Send data to a step that waits for a signal. If the step has yet to wait, the signal is kept for it."""
+    from reeve.cli.cluster import CommandTarget
+    from reeve.cli.inputs import parse_inputs
+    from reeve.client.signals import send_signal
+    from reeve.client.submit import with_input
+
+    data = with_input({"input": {}}, parse_inputs(inputs))["input"]
+    target = CommandTarget(namespace, kubeconfig, context)
+    sent = target.call(lambda client: send_signal(client, target.namespace, name, step, data))
+    typer.echo(f"signal/{sent.signal} sent to step {step} of workflow/{sent.workflow}")
+    if sent.is_late:
+        warn(f"step {step} has had its signal already, so this one is kept in case the step runs again")

@@ -36,6 +36,11 @@ def manifests(
     files_secret: Annotated[
         str | None, typer.Option(metavar="NAME", help="The Secret in reeve-system with the bucket's credentials.")
     ] = None,
+    hooks: Annotated[bool, typer.Option("--hooks", help="Add the receiver of webhooks and callbacks.")] = False,
+    hooks_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Where senders reach it, through your Ingress. It implies --hooks."),
+    ] = None,
 ) -> None:
     """Print the whole install. Pipe it to: kubectl apply --server-side -f -"""
     from reeve.install import whole
@@ -46,7 +51,12 @@ def manifests(
     store = FileStore(files_bucket, files_secret, files_volume_size)
     with_files = store if files or store != FileStore() else None
     try:
-        typer.echo(whole.manifests(*images, shard or [], image_pull_secret or [], with_files), nl=False)
+        typer.echo(
+            whole.manifests(
+                *images, shard or [], image_pull_secret or [], with_files, hooks_url or ("" if hooks else None)
+            ),
+            nl=False,
+        )
     except ValueError as error:
         fail(str(error))
 
@@ -86,6 +96,15 @@ def enable(
     keep_logs: Annotated[
         bool, typer.Option("--keep-logs", help="Have the file service keep each attempt's log. It implies --files.")
     ] = False,
+    hooks: Annotated[bool, typer.Option("--hooks", help="Let it receive webhooks and callbacks.")] = False,
+    trigger_secret: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Let Triggers verify with this Secret. Repeatable. It implies --hooks."),
+    ] = None,
+    trigger_template: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Let Triggers start this template. Repeatable. It implies --hooks."),
+    ] = None,
     python_index: Annotated[
         str | None, typer.Option(metavar="URL", help="Install run.requirements from this package index.")
     ] = None,
@@ -110,6 +129,7 @@ def enable(
     from reeve.install.enable import check
     from reeve.install.enable import manifests as enabling
     from reeve.install.network import Endpoint
+    from reeve.install.receiver import TriggerGrants
 
     given = {
         Grantable.SECRET: secret,
@@ -136,6 +156,8 @@ def enable(
         current = _look_up_current(namespace, kubeconfig, context) if add else Current()
         addresses = [*current.api_server, *(api_server or ())] or _look_up_api_server(kubeconfig, context)
         endpoints = list(dict.fromkeys(map(Endpoint.parse, addresses)))
+        has_hooks = hooks or trigger_secret or trigger_template or current.hooks
+        for_triggers = (current.hooks or TriggerGrants()) + TriggerGrants(trigger_secret or (), trigger_template or ())
         text = enabling(
             namespace,
             grants,
@@ -145,6 +167,7 @@ def enable(
             cilium=cilium or current.cilium,
             files=files or current.files,
             keep_logs=keep_logs or current.keep_logs,
+            hooks=for_triggers if has_hooks else None,
         )
     except ValueError as error:
         fail(str(error))

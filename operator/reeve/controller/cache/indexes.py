@@ -10,6 +10,7 @@ from reeve.api.kubernetes.observed import Job, Pod
 from reeve.api.stored import label_value
 from reeve.api.v1alpha1.approval import Approval
 from reeve.api.v1alpha1.idempotency_record import IdempotencyRecord
+from reeve.api.v1alpha1.signal import Signal
 from reeve.api.v1alpha1.status import Reason
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.task_status import Stage
@@ -19,7 +20,7 @@ from reeve.engine import children
 from reeve.engine.kinds import kind_of_task
 from reeve.engine.task_stages.attempt.admission import slot_request_of
 from reeve.engine.workflow.from_template import is_template_missing
-from reeve.engine.workflow.turns import contender_of
+from reeve.engine.workflow.run_queue import contender_of
 
 ATTEMPT_KINDS = (Kind.TASK_REPORT, Kind.JOB, Kind.POD, Kind.SERVICE_ACCOUNT)
 
@@ -30,7 +31,7 @@ ACTIVE_IN = "may still run, in this Workflow"
 ACTIVE_FOR = "may still run, for this Worker"
 HOLDING = "holds a slot of this Worker"
 WAITING = "waits for a slot of this Worker"
-ABOUT = "decides on this Task, uses this IdempotencyRecord, follows this Workflow or lacks this template"
+ABOUT = "decides on this Task, uses this IdempotencyRecord, follows or signals this Workflow, or lacks this template"
 STARTING = "may be waiting to be recorded by this Workflow or Task before it starts anything"
 UNFINISHED_IN = "has not ended, in this step"
 EVICTED_IN = "is cached without its payloads, in this Workflow or Task"
@@ -41,6 +42,7 @@ DISOWNED = "was made for this Task, and has no owner"
 REVIEWING = "waits for a person"
 CONTENDS_FOR = "holds or waits for a slot of this concurrency key"
 UNSEEN = "has no status yet, and takes any `concurrency` from this template, or with no name has its own"
+LISTENING = "waits for a Signal, or deletes those that are spent, in this Workflow"
 RESOLVING = "looks for its Worker"
 INSTALLING = "waits for a Python environment"
 BUILDING = "is named as the builder of a Python environment"
@@ -91,14 +93,12 @@ def indexes_of(kind: Kind, entry: Entry) -> Iterator[Index]:
     if (isinstance(entry, Pod) and entry.may_run) or (isinstance(entry, Job) and not entry.finished):
         yield kind, ACTIVE_IN, labels.get(names.WORKFLOW_UID, "")
         yield kind, ACTIVE_FOR, labels.get(names.WORKER, "")
-    if isinstance(entry, Approval) and not entry.problem:
-        yield kind, ABOUT, entry.spec.task
+    if isinstance(entry, Approval | Signal) and not entry.problem:
+        yield kind, ABOUT, entry.spec.task if isinstance(entry, Approval) else entry.spec.workflow
     if isinstance(entry, IdempotencyRecord) and entry.spec.holder:
         yield kind, OF_PARENT, entry.spec.holder.uid
-    if isinstance(entry, Workflow) and is_template_missing(entry):
-        yield kind, ABOUT, entry.spec.template or ""
     if isinstance(entry, Workflow):
-        yield from ((kind, index, value) for index, value in _concurrency_indexes(entry))
+        yield from ((kind, index, value) for index, value in _workflow_indexes(entry))
     if isinstance(entry, Workflow | Task) and entry.status.reason == Reason.RESTORED:
         yield kind, HELD, ""
     if isinstance(entry, Task):
@@ -109,7 +109,9 @@ def _is_nested(kind: Kind, meta: Meta) -> bool:
     return meta.reeve_owner_uid is not None and (kind is Kind.WORKFLOW or meta.reeve_owner_uid != meta.root_uid)
 
 
-def _concurrency_indexes(workflow: Workflow) -> Iterator[tuple[str, str]]:
+def _workflow_indexes(workflow: Workflow) -> Iterator[tuple[str, str]]:
+    if is_template_missing(workflow):
+        yield ABOUT, workflow.spec.template or ""
     if contender := contender_of(workflow):
         yield CONTENDS_FOR, contender.key
     elif not (workflow.status.conditions or workflow.problem or workflow.metadata.deleting):
@@ -137,6 +139,8 @@ def _task_indexes(task: Task) -> Iterator[tuple[str, str]]:
         yield RESOLVING, ""
     if status.stage is Stage.INSTALL:
         yield INSTALLING, ""
+    if task.spec.wait and task.spec.wait.signal:
+        yield LISTENING, task.metadata.workflow_uid or ""
     if status.review:
         yield REVIEWING, ""
     if slot := slot_request_of(task):

@@ -21,6 +21,7 @@ from reeve.api.kubernetes.observed import Job, Plain, Pod
 from reeve.api.v1alpha1.approval import Approval
 from reeve.api.v1alpha1.idempotency_record import IdempotencyRecord
 from reeve.api.v1alpha1.resource import Resource
+from reeve.api.v1alpha1.signal import Signal
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.task_report import TaskReport
 from reeve.api.v1alpha1.worker import Worker
@@ -30,6 +31,7 @@ from reeve.controller.cache import eviction
 from reeve.controller.cache.indexes import CONTINUING, EVICTED_IN, OF_PARENT, Entry, Index, indexes_of, parent_uid
 from reeve.controller.cache.last_states import LastStates
 from reeve.engine import children
+from reeve.engine.workflow.steps.item_status import is_past_turn
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +42,7 @@ PARSERS: dict[Kind, Callable[[Object], Entry]] = {
     Kind.TEMPLATE: WorkflowTemplate.parse,
     Kind.TASK_REPORT: TaskReport.parse,
     Kind.APPROVAL: Approval.parse,
+    Kind.SIGNAL: Signal.parse,
     Kind.IDEMPOTENCY_RECORD: IdempotencyRecord.parse,
     Kind.JOB: Job.parse,
     Kind.POD: Pod.parse,
@@ -213,6 +216,8 @@ class Cache:
         owner_kind = Kind.WORKFLOW if kind is Kind.TASK else Kind.TASK
         owner = self.by_uid(owner_kind, parent)
         if owner is None or (owner.status.closed_at if kind is Kind.TASK else owner.status.phase.ended):
+            return
+        if isinstance(entry, Task) and is_past_turn(entry, owner.status):  # a long loop would leave thousands
             return
         known = self._last_states.of(kind, owner.metadata.uid).get(meta.uid)
         if known is None or known.metadata.version < meta.version:

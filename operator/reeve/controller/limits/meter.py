@@ -8,10 +8,12 @@ from reeve.api.v1alpha1.budget import Budget
 from reeve.api.v1alpha1.status import Usage
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.workflow import Workflow
+from reeve.controller.cache.indexes import OF_PARENT
 from reeve.controller.cache.store import Cache
 from reeve.engine.decision import NO_USAGE
 from reeve.engine.kinds import kind_of_task
 from reeve.engine.workflow.from_template import budget_of
+from reeve.engine.workflow.lifecycle.old_turns import spent_by
 
 
 class Meter:
@@ -27,8 +29,23 @@ class Meter:
         """Count the cached Tasks, once all are listed. An owner's status wins if it records more (deleted Tasks)."""
         for task in self._cache.all(Kind.TASK):
             self.count(None, task)
+        for workflow in self._cache.all(Kind.WORKFLOW):
+            self._count_removed_turns(workflow)
         for owner in (*self._cache.all(Kind.WORKFLOW), *self._cache.all(Kind.TASK)):
             self.adopt(owner)
+
+    def _count_removed_turns(self, workflow: Workflow) -> None:
+        if (account := workflow.status.removed_turns) is None:
+            return
+        below = (
+            one
+            for kind in (Kind.WORKFLOW, Kind.TASK)
+            for one in self._cache.find(kind, OF_PARENT, workflow.metadata.uid)
+        )
+        # These have yet to be deleted, so they have just been counted.
+        gone = account.usage - Usage.total([spent_by(one) for one in below if one.original_uid in account.uids])
+        for owner in (workflow, *self.owners(workflow)):
+            self._below[owner.metadata.uid] = self.below(owner.metadata.uid) + gone
 
     def adopt(self, owner: Task | Workflow) -> None:
         """Raise the count below a Workflow or Task to what its status records."""

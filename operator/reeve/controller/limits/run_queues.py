@@ -16,7 +16,7 @@ from reeve.api.v1alpha1.workflow import Workflow
 from reeve.controller.cache.indexes import ACTIVE_IN, CONTENDS_FOR, OF_PARENT, UNSEEN
 from reeve.controller.cache.store import Cache
 from reeve.engine import pods
-from reeve.engine.workflow.turns import Contender, Turn, contender_of, turns
+from reeve.engine.workflow.run_queue import Admission, Contender, admissions, contender_of
 
 # How long a Workflow that gets no status, perhaps because the API server refuses it, can hold up newer Workflows.
 UNSEEN_PATIENCE = timedelta(seconds=60)
@@ -34,22 +34,22 @@ class RunQueues:
         # By UID, when a queued Workflow's turn may change with no event.
         self._recheck: dict[str, datetime] = {}
 
-    def request(self, workflow: Workflow) -> Turn:
+    def request(self, workflow: Workflow) -> Admission:
         """Return the Workflow's turn. If it may start, its slot is reserved."""
         meta = workflow.metadata
         self._recheck.pop(meta.uid, None)
         if (contender := contender_of(workflow)) is None:
-            return Turn()
-        turn = self._turns(contender.key)[meta.uid]
-        if turn.may_start and meta.uid not in self._granted and (until := self._await_older(contender)):
+            return Admission()
+        admission = self._admissions(contender.key)[meta.uid]
+        if admission.may_start and meta.uid not in self._granted and (until := self._await_older(contender)):
             self._recheck[meta.uid] = until
-            return Turn()
-        if turn.may_start:
+            return Admission()
+        if admission.may_start:
             self._granted[meta.uid] = meta.version
         lingering = (pod for uids in self._deleted.get(contender.key, {}).values() for pod in self._pods(uids))
         if deadline := earliest(map(pods.orphan_deadline, lingering)):
             self._recheck[meta.uid] = deadline
-        return turn
+        return admission
 
     def recheck_at(self, uid: str) -> datetime | None:
         return self._recheck.pop(uid, None)
@@ -75,19 +75,19 @@ class RunQueues:
             if self._drop_stopped(key):
                 yield from self._due(key)
 
-    def _turns(self, key: str) -> dict[str, Turn]:
+    def _admissions(self, key: str) -> dict[str, Admission]:
         self._drop_stopped(key)
         found = filter(None, map(contender_of, self._cache.find(Kind.WORKFLOW, CONTENDS_FOR, key)))
         contenders = [replace(one, is_holding=True) if one.uid in self._granted else one for one in found]
-        result = turns([*contenders, *self._deleted.get(key, ())])
+        result = admissions([*contenders, *self._deleted.get(key, ())])
         starting = (uid for uid in self._granted if uid in result and not result[uid].replaced_by)
-        return result | dict.fromkeys(starting, Turn(may_start=True))
+        return result | dict.fromkeys(starting, Admission(may_start=True))
 
     def _due(self, key: str) -> Iterator[Workflow]:
         """Yield the key's Workflows whose status does not reflect their turn."""
-        for uid, turn in self._turns(key).items():
+        for uid, admission in self._admissions(key).items():
             workflow = self._cache.by_uid(Kind.WORKFLOW, uid)
-            if workflow and turn != Turn(behind=workflow.status.concurrency.waiting_for or ()):
+            if workflow and admission != Admission(behind=workflow.status.concurrency.waiting_for or ()):
                 yield workflow
 
     def _await_older(self, contender: Contender) -> datetime | None:

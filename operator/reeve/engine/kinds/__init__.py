@@ -20,6 +20,7 @@ from reeve.engine.kinds.program import ProgramKind
 from reeve.engine.kinds.route import RouteKind
 from reeve.engine.kinds.supervise.kind import SuperviseKind
 from reeve.engine.kinds.template.kind import TemplateKind
+from reeve.engine.kinds.wait.kind import WaitKind
 from reeve.engine.task_stages.context import StageResult, TaskContext
 
 # By the field that chooses the kind.
@@ -31,6 +32,7 @@ STEP_KINDS: dict[str, StepKind] = {
     "aggregate": AggregateKind(),
     "supervise": SuperviseKind(),
     "template": TemplateKind(),
+    "wait": WaitKind(),
 }
 INLINE_KINDS = [kind for kind in STEP_KINDS.values() if isinstance(kind, InlineKind)]
 

@@ -75,6 +75,8 @@ class Item:
     annotations: Mapping[str, str] = field(default_factory=dict)
     # The work keys that the item had under each of its kind's `earlier_forms`.
     earlier_works: tuple[str, ...] = ()
+    # Items that undo the turns of one loop have the same lane, and run one after another.
+    lane: int | None = None
 
     @property
     def size(self) -> int:
@@ -112,6 +114,8 @@ class StepKind:
 
     # How many of the steps before it must succeed, unless the step sets `join`.
     default_join: ClassVar[Literal["All", "Any", "Always"]] = "All"
+    # True if the step does no work. It then needs no slot of `parallelism`, and can be withdrawn at no cost.
+    only_waits: ClassVar[bool] = False
 
     def compile(self, step: Step, compiler: FormulaCompiler) -> Compiled:
         """Check and compile the kind's own fields, or raise Fault."""

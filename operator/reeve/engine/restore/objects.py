@@ -60,6 +60,7 @@ def status(saved: Object, created: Meta, backed_up_at: datetime, *, resume: bool
         released_as=created.uid if resume or not unfinished else None,
     )
     written = _with_generation(saved.get("status", {}), parsed.metadata.generation, created.generation)
+    written |= {"firstVersion": created.version} if "firstVersion" in written else {}
     if isinstance(parsed, Task):
         written = _without_running_attempt(written, backed_up_at)
     return written | {"restored": restored.to_json()}

@@ -26,13 +26,14 @@ A Task can also go back:
 - The retries are used up and there is a fallback Worker: Resolve.
 - The Task would fail but has `escalate`: Escalate, then Claim if a person approves.
 
-Other step kinds leave this path at Resolve, through `TaskKind.start`, and may add stages such as Supervise and
-Delegate.
+Other step kinds leave this path at Resolve, through `TaskKind.start`, and may add stages such as Supervise,
+Delegate and Wait.
 """
 
 from dataclasses import replace
 from datetime import datetime
 
+from reeve.api.data import NULL
 from reeve.api.fault import Fault
 from reeve.api.v1alpha1.status import Phase, Reason
 from reeve.api.v1alpha1.task_status import Stage, TaskStatus
@@ -41,7 +42,7 @@ from reeve.engine.decision import Decision, object_too_large
 from reeve.engine.kinds import kind_of_task, workers_of_task
 from reeve.engine.kinds.interface import TaskKind
 from reeve.engine.task import desired_children, events, spec_check
-from reeve.engine.task_stages import decision_log, refused_writes, retry, subtasks, transitions
+from reeve.engine.task_stages import decision_log, output_schemas, refused_writes, retry, subtasks, transitions
 from reeve.engine.task_stages.attempt import admission, environment, resolution, running, stopping
 from reeve.engine.task_stages.context import StageFunction, StageResult, TaskContext, TaskSnapshot
 from reeve.engine.task_stages.gates import approval, escalation, idempotency, records, validation, worker_key
@@ -126,7 +127,11 @@ def _run_stage(context: TaskContext, status: TaskStatus) -> StageResult:
             transitions.ended(status.but(candidate=None, revision=None), Reason.TOO_LARGE, object_too_large().message)
         )
     try:
-        return (kind.stages.get(status.stage) or STAGES[status.stage])(context, status)
+        result = (kind.stages.get(status.stage) or STAGES[status.stage])(context, status)
+        if result.status.stage is Stage.DRAIN and status.stage is not Stage.DRAIN and not result.status.reason:
+            status = result.status.but(stage=status.stage, output=None)
+            output_schemas.check_batch(context, result.status.output or NULL)
+        return result
     except Fault as fault:
         return StageResult(transitions.failed(context, status, fault.reason, fault.message))
 

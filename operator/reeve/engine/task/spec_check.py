@@ -35,8 +35,8 @@ def _check_standalone(task: Task, evaluator: Evaluator) -> None:
     if spec.checkpoint and not task.metadata.parent_task_uid:
         raise Fault(Reason.INVALID_SPEC, "spec.checkpoint is set only by a Workflow; pass the data as input")
     kind_of_task(task).check_standalone(spec)
-    for template, sees_output in gate_templates(spec):
-        template.check((*scope_of(spec), *(("output",) if sees_output else ())), evaluator)
+    for template, added in gate_templates(spec):
+        template.check((*scope_of(spec), *added), evaluator)
 
 
 def check_task(task: Task, evaluator: Evaluator) -> None:

@@ -12,6 +12,7 @@ from reeve.api.schema.fields import parse_duration
 from reeve.api.v1alpha1.approval import Approval
 from reeve.api.v1alpha1.budget import Budget
 from reeve.api.v1alpha1.idempotency_record import IdempotencyRecord
+from reeve.api.v1alpha1.signal import Signal
 from reeve.api.v1alpha1.task import Task, TaskSpec
 from reeve.api.v1alpha1.task_report import TaskReport
 from reeve.api.v1alpha1.task_status import Attempt, TaskStatus
@@ -73,6 +74,10 @@ class TaskSnapshot(Snapshot):
     # The child Workflow, if the Task belongs to a template step.
     child: Workflow | None = None
     approvals: tuple[Approval, ...] = ()
+    # For a wait, the Signals that were sent to its step, the oldest first.
+    signals: tuple[Signal, ...] = ()
+    # False if the operator's Role in the namespace is from before there were Signals.
+    can_read_signals: bool = True
     # The IdempotencyRecords that `status.key` and `status.workerKey` name.
     record: IdempotencyRecord | None = None
     worker_record: IdempotencyRecord | None = None

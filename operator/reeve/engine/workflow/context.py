@@ -7,16 +7,18 @@ from functools import cached_property
 
 from reeve.api import names
 from reeve.api.kubernetes.observed import Job, Pod
+from reeve.api.v1alpha1.signal import Signal
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.workflow import Workflow, WorkflowSpec
 from reeve.api.v1alpha1.workflow_status import StepStatus
 from reeve.api.v1alpha1.workflow_template import WorkflowTemplate
 from reeve.engine import children, pods
 from reeve.engine.decision import Snapshot
+from reeve.engine.receiver import Receiver
 from reeve.engine.workflow.graph import Graph, graph_of
 from reeve.engine.workflow.memo import GRAPHS, WorkflowMemo
+from reeve.engine.workflow.run_queue import Admission
 from reeve.engine.workflow.task_index import StepTasks, TaskIndex
-from reeve.engine.workflow.turns import Turn
 from reeve.expressions.evaluator import Evaluator
 
 # Each step's status, by step name.
@@ -38,8 +40,12 @@ class WorkflowSnapshot(Snapshot):
     template: WorkflowTemplate | None = None
     # The child Workflows of template steps.
     children: tuple[Workflow, ...] = ()
+    # The Signals that were sent to this Workflow.
+    signals: tuple[Signal, ...] = ()
+    # What is known of the receiver of callbacks. It is None until the decision has raised NeedsReceiver.
+    receiver: Receiver | None = None
     # What the other runs with its concurrency key mean for this one.
-    turn: Turn = field(default_factory=Turn)
+    admission: Admission = field(default_factory=Admission)
 
 
 @dataclass(frozen=True)

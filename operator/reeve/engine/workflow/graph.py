@@ -10,7 +10,7 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from reeve.api import limits
+from reeve.api import limits, signals
 from reeve.api.data import Payload, value_of
 from reeve.api.fault import Fault, located, valid_data
 from reeve.api.stored import digest
@@ -42,7 +42,10 @@ class Node:
     # The formulas of `compensate.input` and `idempotencyKey`.
     undo_input: Formula | None
     key: Formula | None
-    # The rules and messages that the step's Tasks evaluate.
+    # The formulas of `repeat.until` and `repeat.input`.
+    until: Formula | None
+    next_input: Formula | None
+    # The rules, messages and waits that the step's Tasks evaluate.
     gates: tuple[Formula, ...]
     # The fields that belong to the step's kind.
     compiled: Compiled
@@ -58,7 +61,8 @@ class Node:
     @property
     def formulas(self) -> Iterator[Formula]:
         """The formulas from which the step's dependencies are taken."""
-        return filter(None, (self.when, self.for_each, self.input, self.key, *self.gates, *self.compiled.formulas))
+        own = (self.when, self.for_each, self.input, self.key, self.until, self.next_input)
+        return filter(None, (*own, *self.gates, *self.compiled.formulas))
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,7 @@ class Graph:
     output_definition: str
     parallelism: int
     concurrency_key: str | None
+    has_callbacks: bool
 
     @cached_property
     def nodes(self) -> dict[str, Node]:
@@ -124,6 +129,7 @@ def compile_graph(spec: Blueprint, evaluator: Evaluator, *, is_complete: bool = 
         steps=frozenset(names[: len(main_specs)]),
         later_steps=frozenset(names[len(main_specs) :]),
         labels=labels,
+        awaiting=tuple(signals.awaiting_steps(spec)),
     )
     steps = _in_dependency_order([_node(step, compiler) for step in main_specs])
     finally_steps = _in_dependency_order([_node(step, compiler.in_finally()) for step in finally_specs])
@@ -139,6 +145,7 @@ def compile_graph(spec: Blueprint, evaluator: Evaluator, *, is_complete: bool = 
         output=output,
         output_definition=digest(value_of(spec.output), value_of(spec.output_schema)),
         parallelism=spec.parallelism or DEFAULT_PARALLELISM,
+        has_callbacks=bool(compiler.callbacks),
         # With no steps, the spec names a template whose default input is not known here.
         concurrency_key=key_of(spec, workflow_input, evaluator, is_complete=is_complete and bool(main_specs)),
     )
@@ -168,12 +175,13 @@ def _node(step: Step, compiler: FormulaCompiler) -> Node:
         when = compiler.typed_formula(step.when, "when", bool) if step.when else None
         for_each = compiler.typed_formula(step.for_each, "forEach", list) if step.for_each else None
         item_compiler = compiler.plus("item", "index") if for_each else compiler
+        item_compiler = item_compiler.plus("iteration") if step.repeat else item_compiler
         step_input = _input(step.input, item_compiler)
+        until, next_input = _repeat(step, item_compiler.plus("output"))
         undo_input = _undo_input(step, item_compiler)
         key = item_compiler.formula(step.idempotency_key, "idempotencyKey") if step.idempotency_key else None
         gates = [
-            Formula(template, (item_compiler.plus("output") if sees_output else item_compiler).check(template))
-            for template, sees_output in gate_templates(step)
+            Formula(template, item_compiler.plus(*added).check(template)) for template, added in gate_templates(step)
         ]
         compiled = kind.compile(step, compiler)
     node = Node(
@@ -186,6 +194,8 @@ def _node(step: Step, compiler: FormulaCompiler) -> Node:
         for_each=for_each,
         undo_input=undo_input,
         key=key,
+        until=until,
+        next_input=next_input,
         gates=tuple(gates),
         compiled=compiled,
         after=(),
@@ -200,6 +210,13 @@ def _node(step: Step, compiler: FormulaCompiler) -> Node:
             sorted({*needs, *compiled.sources, *(name for formula in node.formulas for name in formula.reads.outputs)})
         ),
     )
+
+
+def _repeat(step: Step, compiler: FormulaCompiler) -> tuple[Formula | None, Formula | None]:
+    if step.repeat is None:
+        return None, None
+    until, overlay = compiler.typed_formula(step.repeat.until, "repeat.until", bool), step.repeat.input
+    return until, compiler.formula(overlay.value, "repeat.input") if overlay else None
 
 
 def _check_in_graph(nodes: Collection[Node]) -> None:

@@ -22,7 +22,7 @@ from reeve.engine.kinds import kind_of_task
 from reeve.engine.refusal import Verb
 from reeve.engine.workflow import events, from_template, summary
 from reeve.engine.workflow.context import WorkflowContext, WorkflowSnapshot
-from reeve.engine.workflow.lifecycle import compensation, edits, forward, queueing, retention
+from reeve.engine.workflow.lifecycle import compensation, edits, forward, old_turns, queueing, retention, signalling
 from reeve.engine.workflow.lifecycle.ending import final_result, is_suspended, unwind
 from reeve.engine.workflow.memo import WorkflowMemo
 from reeve.engine.workflow.steps import early_create, item_status
@@ -38,7 +38,8 @@ def decide(
 ) -> Decision[WorkflowStatus]:
     """Return the Workflow's next status, the children to create, patch or delete, and when to reconcile again.
 
-    Raises NeedsLiveRead if the decision depends on a Task being gone, and only the cache says so.
+    Raises NeedsLiveRead if the decision depends on a Task being gone, and only the cache says so. Raises
+    NeedsReceiver if the Workflow needs a key for its callbacks.
     """
     before = observed.workflow.status
     if not observed.is_on_record:
@@ -49,6 +50,7 @@ def decide(
     )
     context = WorkflowContext(observed, now, evaluator, memo or WorkflowMemo())
     status = observed.workflow.status.but(usage=observed.spent_below.at_least(before.usage))
+    status = status if before.conditions else status.but(first_version=observed.workflow.metadata.version)
     try:
         decision, is_held = _reconcile(context, status), False
     except Fault as fault:
@@ -56,7 +58,7 @@ def decide(
         # Keep the earlier copy of the template, so that reverting the edit, or cancelling, finds the spec that ran.
         decision = _hold(context, status.but(template=before.template) if is_held else status, fault)
     status = _with_end_recorded(context, with_times_and_conditions(decision.status, context.generation, now), is_held)
-    status = queueing.settled(status)
+    status = signalling.with_signals_counted(context, queueing.settled(status))
     # A held Workflow shows as Failed but can still go on, so retention does not apply to it.
     if status.phase.ended and not (context.unfinished or is_held):
         decision = retention.clean_up(context, status)
@@ -69,6 +71,7 @@ def decide(
         events=events.for_change(before, status),
     )
     decision = _with_orphans_stopped(context, _with_late_tasks_deleted(context, decision))
+    decision = old_turns.with_old_turns_removed(context, decision)
     return replace(decision, status=before, events=()) if early_create.applies(context, before, decision) else decision
 
 
@@ -104,11 +107,18 @@ def _reconcile(context: WorkflowContext, status: WorkflowStatus) -> Decision[Wor
         return _wait_for_template(context, status)
     if result := edits.standing_result(context.observed.workflow):
         return Decision(summary.finished(status, result))
+    try:
+        context = signalling.with_callback_key(context)
+    except Fault as fault:
+        if fault.reason != Reason.RECEIVER_NOT_FOUND or context.spec.cancel:
+            raise
+        return _hold_as_pending(context, status, fault, context.now + signalling.LOOK_AGAIN)
+    status = status.but(callbacks=context.observed.workflow.status.callbacks)
     status = queueing.after_edit(context, status, edits.accept(context, status))
     if status.is_queued and status.ending and status.ending.final and (ending := forward.cancellation_of(context)):
         return Decision(queueing.turned_away(status, ending))
     if status.ending is None and not queueing.has_slot(status):
-        status, may_go_on = queueing.take_turn(context, status)
+        status, may_go_on = queueing.take_slot(context, status)
         if not may_go_on:
             return Decision(status)
     if status.ending is None:
@@ -121,8 +131,14 @@ def _reconcile(context: WorkflowContext, status: WorkflowStatus) -> Decision[Wor
 def _wait_for_template(context: WorkflowContext, status: WorkflowStatus) -> Decision[WorkflowStatus]:
     """Hold the Workflow until its WorkflowTemplate exists, but show it as Pending and not as Failed."""
     status, until = from_template.waiting(context.observed.workflow, context.observed.template, status, context.now)
-    held = _hold(context, status, Fault(status.reason or "", status.message or ""))
-    return replace(held, status=held.status.but(phase=status.phase), wake_at=earliest([until, held.wake_at]))
+    return _hold_as_pending(context, status, Fault(status.reason or "", status.message or ""), until)
+
+
+def _hold_as_pending(
+    context: WorkflowContext, status: WorkflowStatus, fault: Fault, until: datetime | None
+) -> Decision[WorkflowStatus]:
+    held = _hold(context, status, fault)
+    return replace(held, status=held.status.but(phase=Phase.PENDING), wake_at=earliest([until, held.wake_at]))
 
 
 def _go_forward(
@@ -140,7 +156,7 @@ def _after_ending(context: WorkflowContext, status: WorkflowStatus) -> Decision[
         updates, activity = unwind(context, ending, forward.records_of(context, status))
         # A finished run has released its slot, and needs one again to retry a compensation or to be undone.
         if activity and status.concurrency and not queueing.has_slot(status):
-            status, may_go_on = queueing.take_turn(context, status, only_to_unwind=True)
+            status, may_go_on = queueing.take_slot(context, status, only_to_unwind=True)
             if not may_go_on:
                 return Decision(status)
         status = summary.with_records(status, updates.records)
@@ -162,7 +178,7 @@ def _reopen(context: WorkflowContext, status: WorkflowStatus, earlier: Ending) -
     if reopened.ending and reopened.ending.phase is earlier.phase and not edits.is_sealed(status):
         # No step had to run, so this is still the same ending, and `finally` does not run again.
         return _after_ending(context, reopened.but(started_at=status.started_at))
-    status, may_go_on = queueing.take_turn(context, status.but(ending=earlier))
+    status, may_go_on = queueing.take_slot(context, status.but(ending=earlier))
     if not may_go_on:
         return Decision(status)
     reopened = edits.next_round(context, reopened.but(concurrency=status.concurrency))
@@ -183,9 +199,10 @@ def _under_way(
     suspended = is_suspended(context, status.ending)
     refusal = updates.refusal or context.observed.refusal(Verb.CHANGE, Kind.TASK, Kind.WORKFLOW, Kind.POD)
     phases = {task.status.phase for task in context.unfinished}
-    waiting = phases == {Phase.WAITING} and not updates.creations
+    waiting = phases == {Phase.WAITING} and not (updates.creations or updates.wake_at)
     patched_uids = {patch.target.uid for patch in updates.patches}
     unpatched = [task for task in context.unfinished if task.metadata.uid not in patched_uids]
+    deadline = None if status.ending or forward.is_overdue(context, status) else forward.deadline(context, status)
     return Decision(
         summary.under_way(status, activity, refusal, suspended=suspended, waiting=waiting),
         patches=(
@@ -194,7 +211,7 @@ def _under_way(
             *(patch for task in unpatched for patch in kind_of_task(task).pass_on_resumes(task, status.resumes)),
         ),
         creations=tuple(updates.creations),
-        wake_at=None if status.ending or forward.is_overdue(context, status) else forward.deadline(context, status),
+        wake_at=earliest([deadline, updates.wake_at]),
     )
 
 

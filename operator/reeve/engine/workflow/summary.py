@@ -23,7 +23,8 @@ def with_records(status: WorkflowStatus, records: Records) -> WorkflowStatus:
             sum(items.succeeded + items.failed for items in item_counts),
             sum(items.total for items in item_counts),
         )
-        progress += f" ({done}/{total} items)"
+        are_batches = all(step.ledger.batches for step in steps if step.items and step.phase is Phase.RUNNING)
+        progress += f" ({done}/{total} {'batches' if are_batches else 'items'})"
     return status.but(steps=steps, progress=progress)
 
 
@@ -48,14 +49,16 @@ def under_way(
         return status.but(reason=refusal.reason, message=f"step {quote(refusal.writes.group)}: {refusal.message}")
     if refusal:
         return status.but(reason=Reason.WRITE_REFUSED, message=refusal.message)
-    held_up = next(
+    held_up = min(
         (
             (step.name, work)
             for step in status.steps
             for work in (step, step.compensation)
             if work and work.reason and not work.phase.ended
         ),
-        None,
+        # A step that is only waiting its time must not hide one that needs somebody's attention.
+        key=lambda found: found[1].reason in (Reason.SLEEPING, Reason.AWAITING_SIGNAL),
+        default=None,
     )
     cause = clip(f"step {quote(held_up[0])}: {held_up[1].message}") if held_up else None
     if activity:

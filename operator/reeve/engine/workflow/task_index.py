@@ -24,6 +24,8 @@ class StepTasks:
     not_superseded: list[Task] = field(default_factory=list)
     # The latest of those Tasks for each item, by index. The fields down to `deleted` also leave out superseded Tasks.
     current: dict[int, Task] = field(default_factory=dict)
+    # For each item of a loop, the latest turn that has succeeded.
+    last_turn: dict[int, Task] = field(default_factory=dict)
     # The runs that the Tasks belong to.
     runs: set[int] = field(default_factory=set)
     # For each run, the first name among the Tasks that have copied their Workers into status.
@@ -45,6 +47,8 @@ class StepTasks:
             return
         self.not_superseded.append(task)
         _keep_latest(self.current, task)
+        if children.is_turn(task) and task.status.phase is Phase.SUCCEEDED:
+            _keep_latest(self.last_turn, task)
         run, name = children.run_of(task), task.metadata.name
         self.runs.add(run)
         if task.status.workers:
@@ -85,7 +89,7 @@ def _may_have_effects(task: Task) -> bool:
 def _keep_latest(by_item: dict[int, Task], task: Task) -> None:
     item = children.item_of(task)
     by_item[item] = max(
-        task, by_item.get(item, task), key=lambda candidate: (children.run_of(candidate), candidate.metadata.name)
+        task, by_item.get(item, task), key=lambda candidate: (children.age_order(candidate), candidate.metadata.name)
     )
 
 

@@ -7,7 +7,7 @@ import pytest
 from reeve.api.kubernetes.kinds import Kind
 from reeve.client import controls
 from reeve.controller.limits.run_queues import RunQueues
-from reeve.engine.workflow.turns import Turn
+from reeve.engine.workflow.run_queue import Admission
 from tests.support.backups import PersonsWire, back_up, bring_back, lose_everything
 from tests.support.commands import reeve
 from tests.support.manifests import phases, run, step, template, templated, workflow
@@ -238,7 +238,7 @@ def test_the_invariants_hold_under_random_faults_with_rivals(seed):
 
 @pytest.mark.parametrize(
     ("name", "bug", "caught_by"),
-    [("request", lambda *_: Turn(may_start=True), "too many runs"), ("_await_older", lambda *_: None, "jumped")],
+    [("request", lambda *_: Admission(may_start=True), "too many runs"), ("_await_older", lambda *_: None, "jumped")],
 )
 def test_the_simulation_catches_a_planted_bug(monkeypatch, name, bug, caught_by):
     monkeypatch.setattr(RunQueues, name, bug)

@@ -19,7 +19,7 @@ from reeve.engine.refusal import Verb
 from reeve.engine.task_stages import refused_writes, transitions
 from reeve.engine.task_stages.context import StageResult, TaskContext
 
-INHERITED_ANNOTATIONS = (names.DEPTH, names.SCHEDULED_AT, names.UNBUDGETED, names.ITEM)
+INHERITED_ANNOTATIONS = (names.DEPTH, names.SCHEDULED_AT, names.UNBUDGETED, names.ITEM, names.TURN)
 
 
 def follow(context: TaskContext, status: TaskStatus) -> StageResult:

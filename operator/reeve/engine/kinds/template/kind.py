@@ -64,7 +64,18 @@ class TemplateKind(TaskKind):
         replaced = set(map(children.child_of, tasks)) - set(map(children.child_of, standing))
         owed = {name for name, child in workflows.items() if child.status.undoable or child.spec.undo} - replaced
         owed |= {children.child_of(task) for task in standing if task.status.undoable}
-        return tuple(Item(digest(name, ledger.epoch), NULL, annotations={names.CHILD: name}) for name in sorted(owed))
+        turns = {name: child.metadata for name, child in workflows.items() if names.TURN in child.metadata.annotations}
+        turns |= {children.child_of(task): task.metadata for task in standing if children.is_turn(task)}
+        newest_first = sorted(owed, key=lambda name: (-turns[name].number(names.TURN) if name in turns else 0, name))
+        return tuple(
+            Item(
+                digest(name, ledger.epoch),
+                NULL,
+                annotations={names.CHILD: name},
+                lane=turns[name].number(names.ITEM) if name in turns else None,
+            )
+            for name in newest_first
+        )
 
     def is_running(self, status: TaskStatus) -> bool:
         return status.workflow is not None

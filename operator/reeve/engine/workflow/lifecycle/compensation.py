@@ -4,9 +4,9 @@ A compensation is run much like a step. It has a plan, with an item for each of 
 its own Tasks and ledger. Its status is in the `compensation` field of the step's record.
 """
 
-from collections.abc import Callable
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 from reeve.api import limits, names
 from reeve.api.data import Object, encode, value_of
@@ -22,12 +22,19 @@ from reeve.engine.task_stages.gates.idempotency import blank_record
 from reeve.engine.workflow.context import Records, WorkflowContext
 from reeve.engine.workflow.graph import Node
 from reeve.engine.workflow.memo import DATA, PLANS
-from reeve.engine.workflow.steps import item_status
+from reeve.engine.workflow.steps import item_status, turn_numbers
 from reeve.engine.workflow.steps.desired_tasks import DesiredTasks, with_task_status
 from reeve.engine.workflow.steps.identity import for_each_items
 from reeve.engine.workflow.steps.plan import ItemSource, Plan, batched
 from reeve.engine.workflow.steps.scheduling import StepUpdates
 from reeve.engine.workflow.steps.scope import OutputLost, WorkflowValues
+
+
+class Effect(NamedTuple):
+    """An item of a step, or one of its turns."""
+
+    item: int
+    turn: int
 
 
 def undo(context: WorkflowContext, updates: StepUpdates, *, suspended: bool) -> bool:
@@ -56,7 +63,7 @@ def _undo_step(context: WorkflowContext, node: Node, updates: StepUpdates, *, su
             compensation=undo_status and undo_status.but(phase=Phase.SUCCEEDED, message=by_hand)
         )
         return all(task.status.phase.ended for task in step_tasks.tasks)
-    plan, faults, items = _plan(context, node, updates.records)
+    plan, faults, items, lanes = _plan(context, node, updates.records)
     undo_status = undo_status or WorkStatus(ledger=Ledger())
     if patches := item_status.patches_to_fit_plan(plan, step_tasks):
         updates.patches += patches
@@ -68,9 +75,9 @@ def _undo_step(context: WorkflowContext, node: Node, updates: StepUpdates, *, su
         fault = next((faults[place] for place in counts.unstarted if place in faults), None)
         counts.unstarted = [place for place in counts.unstarted if place not in faults]
         ended = not (counts.running or counts.unstarted)
-        undo_status = with_task_status(
-            undo_status, counts, step_tasks, has_for_each=node.for_each is not None, ended=ended
-        )
+        counts.unstarted = _first_of_each_lane(counts, lanes)
+        has_items = bool(node.for_each or node.until)
+        undo_status = with_task_status(undo_status, counts, step_tasks, has_for_each=has_items, ended=ended)
         if ended and fault:
             undo_status = undo_status.but(phase=Phase.FAILED, reason=fault.reason, message=clip(fault.message))
         if counts.unstarted:
@@ -95,25 +102,43 @@ def _undo_step(context: WorkflowContext, node: Node, updates: StepUpdates, *, su
     return undo_status.phase.ended
 
 
+def _first_of_each_lane(counts: item_status.ItemCounts, lanes: Sequence[int | None]) -> list[int]:
+    """Return the unstarted items that may start. The turns of one loop are undone one after another."""
+    busy, startable = {lanes[place] for place in counts.running}, []
+    for place in counts.unstarted:
+        if lanes[place] is None or lanes[place] not in busy:
+            startable.append(place)
+            busy.add(lanes[place])
+    return startable
+
+
 def has_work_to_undo(context: WorkflowContext, node: Node, record: StepStatus) -> bool:
     """True if the step has anything to undo."""
     items = _items_of_kind(context, node, record)
     return bool(node.step.compensate and _items_with_effects(context, record) if items is None else items)
 
 
-def _plan(context: WorkflowContext, node: Node, records: Records) -> tuple[Plan, dict[int, Fault], ItemSource]:
-    """Return the compensation's plan, the faults of items that fail to evaluate, and the source of its items."""
+def _plan(
+    context: WorkflowContext, node: Node, records: Records
+) -> tuple[Plan, dict[int, Fault], ItemSource, Sequence[int | None]]:
+    """Return the plan, the faults of items that fail to evaluate, the source of the items, and each item's lane."""
     record = records[node.name]
     if (items := _items_of_kind(context, node, record)) is not None:
         works = [item.work for item in items]
-        return Plan.of(digest(works), works), {}, lambda places: (items[place] for place in places)
+        return (
+            Plan.of(digest(works), works),
+            {},
+            lambda places: (items[place] for place in places),
+            [item.lane for item in items],
+        )
     effects = _items_with_effects(context, record)
-    without_task = (index for index, task in effects.items() if task is None)
-    version = (context.generation, record.ledger, ranges.text(effects), ranges.text(without_task))
+    version = (context.generation, record.ledger, digest([(*effect, task is None) for effect, task in effects.items()]))
     plan_slot, batch_slot = (context.memo.slot(cache, _memo_name(node), version) for cache in (PLANS, DATA))
     item_at = _item_resolver(context, node, records, effects)
     plan, faults = plan_slot.get(lambda: _build_plan(context, record, list(effects), item_at))
-    return plan, faults, batched(lambda places: map(item_at, places), batch_slot)
+    source: ItemSource = partial(map, item_at)
+    # Only one turn of each loop is due at a time, so evaluating ahead would save nothing.
+    return plan, faults, source if node.until else batched(source, batch_slot), [effect.item for effect in effects]
 
 
 def _memo_name(node: Node) -> str:
@@ -127,64 +152,79 @@ def _items_of_kind(context: WorkflowContext, node: Node, record: StepStatus) -> 
     return node.kind.undo_items(record.ledger, tasks, step_tasks.workflows)
 
 
-def _items_with_effects(context: WorkflowContext, record: StepStatus) -> dict[int, Task | None]:
-    """Return the indexes of the items that took effect or may have, each with its Task if that Task succeeded."""
-    step_tasks = context.tasks_of(record.name)
-    effects: dict[int, Task | None] = dict.fromkeys(ranges.parse(record.ledger.created) - set(step_tasks.current))
+def _items_with_effects(context: WorkflowContext, record: StepStatus) -> dict[Effect, Task | None]:
+    """Return what took effect or may have, the newest turns first, each with its Task if that Task succeeded."""
+    step_tasks, reached = context.tasks_of(record.name), turn_numbers.parse(record.ledger.turns)
+    recorded = {
+        Effect(index, turn)
+        for index in ranges.parse(record.ledger.created)
+        for turn in range(reached.get(index, 0) + 1)
+    }
+    effects: dict[Effect, Task | None] = dict.fromkeys(recorded - set(map(_effect_of, step_tasks.not_superseded)))
     standing = (task for task in step_tasks.not_superseded if not item_status.is_void(task, record.ledger))
     for task in sorted(standing, key=children.run_of):
         if task.status.phase is Phase.SUCCEEDED:
-            effects[children.item_of(task)] = task
+            effects[_effect_of(task)] = task
         elif task.status.uncertain:
-            effects.setdefault(children.item_of(task), None)
-    return dict(sorted(effects.items()))
+            effects.setdefault(_effect_of(task), None)
+    return {effect: effects[effect] for effect in sorted(effects, key=lambda effect: (effect.item, -effect.turn))}
+
+
+def _effect_of(task: Task) -> Effect:
+    return Effect(children.item_of(task), children.turn_of(task))
 
 
 def _build_plan(
-    context: WorkflowContext, record: StepStatus, indexes: list[int], item_at: Callable[[int], Item]
+    context: WorkflowContext, record: StepStatus, effects: list[Effect], item_at: Callable[[int], Item]
 ) -> tuple[Plan, dict[int, Fault]]:
     """Return the plan for undoing the items, and the faults of those whose input fails to evaluate, by plan index.
 
     An item with a fault keeps its place in the plan, since a Task may be undoing it already.
     """
     faults = {}
-    for place in range(len(indexes)):
+    for place in range(len(effects)):
         try:
             item_at(place)
         except (OutputLost, Fault) as error:
             # A new Fault, since the traceback of the one that was raised holds on to all that was evaluated.
             faults[place] = error.as_fault() if isinstance(error, OutputLost) else Fault(error.reason, error.message)
-    works = [_work_key(context, record, index) for index in indexes]
+    works = [_work_key(context, record, effect) for effect in effects]
     return Plan.of(digest(works), works), faults
 
 
-def _work_key(context: WorkflowContext, record: StepStatus, index: int) -> str:
+def _work_key(context: WorkflowContext, record: StepStatus, effect: Effect) -> str:
     uid = context.observed.workflow.original_uid
-    return digest(uid, record.name, record.ledger.identity, record.ledger.epoch, index)
+    return digest(
+        uid, record.name, record.ledger.identity, record.ledger.epoch, *(effect if effect.turn else [effect.item])
+    )
 
 
 def _item_resolver(
-    context: WorkflowContext, node: Node, records: Records, effects: dict[int, Task | None]
+    context: WorkflowContext, node: Node, records: Records, effects: dict[Effect, Task | None]
 ) -> Callable[[int], Item]:
     """Return a function that evaluates the item at a plan index, or raises Fault or OutputLost."""
     formula, record, values = node.undo_input, records[node.name], WorkflowValues(context, records)
     assert formula
-    succeeded, reads_output, indexes = ranges.parse(record.ledger.succeeded), _reads_output(node), list(effects)
+    succeeded, reads_output, in_order = ranges.parse(record.ledger.succeeded), _reads_output(node), list(effects)
+    reached = turn_numbers.parse(record.ledger.turns)
+    latest = {
+        _effect_of(task): task for task in sorted(context.tasks_of(node.name).not_superseded, key=children.run_of)
+    }
 
     @cache
     def shared() -> tuple[Object, list[Any]]:
-        return values.scope(formula), for_each_items(node.for_each, values) if node.for_each else []
+        return values.scope(formula), for_each_items(node, values)
 
     def item_at(place: int) -> Item:
-        index = indexes[place]
-        if (task := effects[index]) is None and index in succeeded and reads_output:
+        index, turn = effect = in_order[place]
+        has_succeeded = index in succeeded or (turn < reached.get(index, 0) and effect not in latest)
+        if (task := effects[effect]) is None and has_succeeded and reads_output:
             raise OutputLost(node.name, {index})
         scope, listed = shared()
-        own = {"output": value_of(task.status.output) if task else None, "index": index}
+        own = {"output": value_of(task.status.output) if task else None, "index": index, "iteration": turn}
         own["item"] = listed[index] if index < len(listed) else None
         resolved = formula.template.render_within(limits.HANDED_BYTES, scope | own, context.evaluator)
-        frees = _key_to_free(context.tasks_of(node.name).current.get(index))
-        return Item(_work_key(context, record, index), resolved, annotations=frees)
+        return Item(_work_key(context, record, effect), resolved, annotations=_key_to_free(latest.get(effect)))
 
     return item_at
 
@@ -201,8 +241,7 @@ def _key_to_free(task: Task | None) -> dict[str, str]:
 
 
 def _reads_output(node: Node) -> bool:
-    expressions = node.undo_input.template.expressions() if node.undo_input else ()
-    return any(path[0] == "output" for _, expression in expressions for path in expression.reads)
+    return node.undo_input is not None and any(path[0] == "output" for path in node.undo_input.paths)
 
 
 def failures(records: Records) -> list[StepStatus]:

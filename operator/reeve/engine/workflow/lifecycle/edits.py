@@ -17,10 +17,13 @@ from reeve.engine import children, ranges
 from reeve.engine.kinds import kind_of_task
 from reeve.engine.workflow.context import WorkflowContext
 from reeve.engine.workflow.lifecycle import compensation, forward
-from reeve.engine.workflow.steps import item_status, reruns, task_step
+from reeve.engine.workflow.steps import item_status, loops, reruns, task_step
 from reeve.engine.workflow.steps.state import StepState
 from reeve.engine.workflow.steps.walk import walk
 from reeve.engine.workflow.task_index import StepTasks
+
+# These hold until the next edit, even if their cause has passed.
+STANDING_REFUSALS = (Reason.EDIT_REFUSED, Reason.RECEIVER_NOT_FOUND)
 
 
 def is_resumed(spec: WorkflowSpec, status: WorkflowStatus) -> bool:
@@ -55,7 +58,7 @@ def accept(context: WorkflowContext, status: WorkflowStatus) -> WorkflowStatus:
     """
     if status.accepted_generation == context.generation:
         return status
-    if context.observed.workflow.is_at_rest and (status.reason == Reason.EDIT_REFUSED or context.spec.template):
+    if context.observed.workflow.is_at_rest and (status.reason in STANDING_REFUSALS or context.spec.template):
         raise Fault(status.reason or "", status.message or "")
     graph = context.graph
     if status.accepted_generation is None:
@@ -197,7 +200,7 @@ def guarded_conflicts(context: WorkflowContext, status: WorkflowStatus) -> dict[
     after = reopened(context, status, ending) if ending and should_reopen(context, status, ending) else status
     states = forward.walk_main_steps(context, forward.records_of(context, after))
     if ending:
-        states |= walk(context, context.graph.finally_steps, forward.records_of(context, status), ending.phase)
+        states |= walk(context, context.graph.finally_steps, forward.records_of(context, status), ending)
     found = {
         record.name: _conflict(record, states[record.name], context.tasks_of(record.name))
         if record.name in states
@@ -216,7 +219,8 @@ def _conflict(before: StepStatus, after: StepState, step_tasks: StepTasks) -> st
     harmless = {task.metadata.uid for task in step_tasks.not_superseded if children.item_of(task) in safe}
     marks = {patch.target.uid: patch.body["metadata"]["annotations"].get(names.SUPERSEDED) for patch in after.patches}
     superseded = any(mark and not (mark == children.CONTINUED and uid in harmless) for uid, mark in marks.items())
-    failed = ranges.parse(before.ledger.failed)
+    # A loop that failed after a turn that succeeded goes on with another turn, and repeats none.
+    failed = ranges.parse(before.ledger.failed) - loops.between_turns(before.ledger, step_tasks)
     failed |= {index for index, task in step_tasks.current.items() if children.has_failed(task)}
     retried = bool(failed - safe.keys()) and (bool(after.patches) or after.record.ledger.run != before.ledger.run)
     # With a Task deleted, there is no telling whether the new plan would keep its work.

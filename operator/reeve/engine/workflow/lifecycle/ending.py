@@ -43,7 +43,7 @@ def unwind(context: WorkflowContext, ending: Ending, records: Records) -> tuple[
         and not compensation.undo(context, updates, suspended=suspended)
     ):
         return updates, Reason.COMPENSATING
-    states = walk(context, graph.finally_steps, updates.records, ending.phase)
+    states = walk(context, graph.finally_steps, updates.records, ending)
     schedule(context, updates, states, states, suspended=suspended)
     return updates, Reason.FINALIZING if updates.busy else None
 

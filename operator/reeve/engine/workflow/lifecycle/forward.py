@@ -19,12 +19,13 @@ from reeve.api.v1alpha1.task_status import Stage
 from reeve.api.v1alpha1.workflow_status import Ending, Ledger, StepStatus, WorkflowStatus
 from reeve.engine import children
 from reeve.engine.decision import Patch
+from reeve.engine.kinds import kind_of_task
 from reeve.engine.workflow.context import Records, WorkflowContext
 from reeve.engine.workflow.lifecycle import missing_files
-from reeve.engine.workflow.steps import item_status, reruns
+from reeve.engine.workflow.steps import item_status, reruns, task_step
 from reeve.engine.workflow.steps.scheduling import StepUpdates, schedule
 from reeve.engine.workflow.steps.scope import OutputLost, WorkflowValues
-from reeve.engine.workflow.steps.state import States
+from reeve.engine.workflow.steps.state import States, StepState
 from reeve.engine.workflow.steps.walk import fail_lost_step, walk
 from reeve.engine.workflow.task_index import StepTasks
 
@@ -56,7 +57,7 @@ def advance(
     records = records_of(context, status)
     held_back = bool(context.spec.suspend) or is_overdue(context, status)
     while True:
-        states = walk_main_steps(context, records)
+        states = _with_idle_waits_withdrawn(context, walk_main_steps(context, records))
         updates = StepUpdates(dict(records))
         updates.patches += supersede_obsolete(context, records, ended=False)
         try:
@@ -71,6 +72,19 @@ def advance(
     ):
         return status.but(ending=interruption, output=None), StepUpdates(updates.records, updates.patches, busy=True)
     return ended, updates
+
+
+def _with_idle_waits_withdrawn(context: WorkflowContext, states: States) -> States:
+    """After a step has failed, withdraw the Tasks that only wait, since what they wait for may now never come."""
+    if not any(state.failing for state in states.values()):
+        return states
+    withdrawn = {
+        name: StepState(task_step.being_replaced(states[name].record), (children.supersede(task, continued=True),))
+        for task in context.unfinished
+        if (name := children.step_of(task)) in states and not (states[name].patches or children.is_superseded(task))
+        if kind_of_task(task).only_waits and kind_of_task(task).can_replace(task)
+    }
+    return states | withdrawn
 
 
 def _may_start(context: WorkflowContext, states: States) -> Iterable[str]:
@@ -133,7 +147,7 @@ def cancellation_of(context: WorkflowContext) -> Ending | None:
     if context.spec.cancel:
         message = "cancelled; to go on, remove spec.cancel and raise spec.resumes"
         return cancelled.but(reason=Reason.CANCELLED, message=message)
-    if newer := context.observed.turn.replaced_by:
+    if newer := context.observed.admission.replaced_by:
         message = f"replaced by {newer}, which has the same concurrency key; to go on, raise spec.resumes"
         return cancelled.but(reason=Reason.REPLACED, message=message)
     return None

@@ -13,6 +13,7 @@ from reeve.api.text import path_text, quote
 from reeve.api.v1alpha1.status import Phase, Reason
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.workflow_status import StepStatus, WorkflowStatus
+from reeve.engine import children
 from reeve.engine.decision import Patch
 from reeve.engine.workflow import from_template
 from reeve.engine.workflow.context import WorkflowContext, WorkflowSnapshot
@@ -113,8 +114,12 @@ def _effect(context: WorkflowContext, before: StepStatus | None, after: StepStat
         return Effect(name, "run", "after the steps before it")
     if record.phase is Phase.SKIPPED:
         return Effect(name, "skip", record.message or "")
+    if before and (after.desired or after.wake_at) and not record.items and context.tasks_of(name).last_turn:
+        last = children.turn_of(context.tasks_of(name).last_turn[0])
+        return Effect(name, "run", f"it goes on after iteration {last}")
     if after.desired:
-        count = f"{len(after.desired.counts.unstarted)} of {record.ledger.size} items" if record.items else ""
+        unit = "batches" if record.ledger.batches else "items"
+        count = f"{len(after.desired.counts.unstarted)} of {record.ledger.size} {unit}" if record.items else ""
         is_under_way = before is not None and before.ledger.run == record.ledger.run and not before.phase.ended
         if before and has_run and not is_under_way:
             return Effect(name, "rerun", count or _why_again(context, before, after))

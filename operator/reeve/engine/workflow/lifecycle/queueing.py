@@ -1,6 +1,8 @@
 """Applies `spec.concurrency` to one Workflow: it queues, takes a slot, and releases the slot when it has finished.
 
-A run first stores its place as Queued, which tells the other runs of the key about it. Its next reconcile gets a `Turn`.
+A run first stores its place as Queued, which tells the other runs of the key about it. Its next reconcile gets an
+`Admission`.
+
 A run that leaves the queue without a slot runs nothing at all, since even `finally` would overlap with the holder.
 """
 
@@ -32,7 +34,7 @@ def _new_place(context: WorkflowContext, key: str, state: PlaceState) -> Place:
         state=PlaceState.SHARED if key in context.observed.ancestry.concurrency_keys else state,
         # Whole seconds, like a creationTimestamp.
         queued_at=(is_new and workflow.metadata.created_at) or context.now.replace(microsecond=0),
-        order=workflow.metadata.version,
+        order=(is_new and workflow.status.first_version) or workflow.metadata.version,
     )
 
 
@@ -59,14 +61,14 @@ def after_edit(context: WorkflowContext, before: WorkflowStatus, status: Workflo
     return status.but(concurrency=new.but(queued_at=place.queued_at, order=place.order) if place else new)
 
 
-def take_turn(
+def take_slot(
     context: WorkflowContext, status: WorkflowStatus, *, only_to_unwind: bool = False
 ) -> tuple[WorkflowStatus, bool]:
     """Ask for a slot. Return the status, and True if the run may go on; if not, that status is the one to store.
 
     A run that needs the slot `only_to_unwind` waits whatever its policy, because its compensation is still owed.
     """
-    stored, turn = status.concurrency if status.is_queued else None, context.observed.turn
+    stored, admission = status.concurrency if status.is_queued else None, context.observed.admission
     key = context.graph.concurrency_key
     if key is None:
         return status.but(concurrency=None, started_at=status.started_at or context.now), True
@@ -82,10 +84,10 @@ def take_turn(
     # The turn was worked out from the stored place, so it says nothing about a place that an edit has changed.
     if stored is None or stored.but(waiting_for=None) != place:
         return _waiting(status, place), False
-    if turn.may_start:
+    if admission.may_start:
         return status.but(concurrency=place.but(state=PlaceState.HOLDING), started_at=context.now), True
-    if turn.behind and place.policy == "Forbid":
-        message = f"{_rule(place)}, and {', '.join(turn.behind)} came first; raise spec.resumes to try again"
+    if admission.behind and place.policy == "Forbid":
+        message = f"{_rule(place)}, and {', '.join(admission.behind)} came first; raise spec.resumes to try again"
         refused = Ending(
             phase=Phase.FAILED,
             reason=Reason.CONCURRENCY_FORBIDDEN,
@@ -93,7 +95,7 @@ def take_turn(
             generation=context.generation,
         )
         return turned_away(status, refused), False
-    return _waiting(status, place.but(waiting_for=turn.behind or None)), False
+    return _waiting(status, place.but(waiting_for=admission.behind or None)), False
 
 
 def _rule(place: Place) -> str:

@@ -30,12 +30,16 @@ def with_task_status(
     `has_for_each` adds the item counts. `ended` says that no more Tasks will run, so the phase is final. `blamed` is
     the failed item whose reason is shown, by default the first.
     """
-    totals = {"running": len(counts.running), "succeeded": len(counts.succeeded), "failed": len(counts.failed)}
+    under_way = len(counts.running) + len(counts.between_turns)
+    totals = {"running": under_way, "succeeded": len(counts.succeeded), "failed": len(counts.failed)}
     was_failing = bool(record.ledger.failed)
     record = record.but(ledger=counts.ledger, items=Items(total=counts.ledger.size, **totals) if has_for_each else None)
     if counts.failed:
         blamed = min(counts.failed) if blamed is None else blamed
         record = _with_failure(record, blamed, step_tasks, was_failing=was_failing)
+        if fault := counts.faults.get(blamed):
+            message, task = _item_message(record, blamed, fault.message), step_tasks.current[blamed]
+            record = record.but(reason=fault.reason, message=message, task=task.metadata.name)
         stopped = record.reason == Reason.CANCELLED
         return record.but(phase=Phase.RUNNING if not ended else Phase.CANCELLED if stopped else Phase.FAILED)
     waiting = next(((index, task) for index, task in counts.running.items() if task.status.reason), None)
@@ -67,12 +71,13 @@ def _with_failure(record: W, index: int, step_tasks: StepTasks, *, was_failing: 
 
 def _with_task_reason(record: W, index: int, task: Task) -> W:
     """Copy the Task's reason, message and name into the record."""
-    message = _item_message(record, index, task.status.message or "")
+    turn = f"iteration {children.turn_of(task)}: " if children.is_turn(task) else ""
+    message = _item_message(record, index, turn + (task.status.message or ""))
     return record.but(reason=task.status.reason, message=message, task=task.metadata.name)
 
 
 def _item_message(record: WorkStatus, index: int, message: str) -> str:
-    return clip(f"item {index}: {message}" if record.items else message)
+    return clip(f"{'batch' if record.ledger.batches else 'item'} {index}: {message}" if record.items else message)
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,8 @@ class DesiredTasks:
     annotations: Mapping[str, str] = field(default_factory=dict)
     # True if a new Task goes on from where an earlier one stopped.
     continues: bool = False
+    # False if the Tasks do not count towards the Workflow's `parallelism`.
+    needs_slots: bool = True
 
     @property
     def is_cleanup(self) -> bool:

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from reeve.api.fault import Fault
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.v1alpha1.status import OBSTACLES, Phase
 from reeve.api.v1alpha1.task import Task
@@ -21,6 +22,7 @@ from reeve.engine import children, ranges
 from reeve.engine.decision import Patch, Snapshot
 from reeve.engine.kinds import kind_of_task
 from reeve.engine.workflow.context import WorkflowContext
+from reeve.engine.workflow.steps import turn_numbers
 from reeve.engine.workflow.steps.plan import Plan
 from reeve.engine.workflow.task_index import StepTasks
 
@@ -29,7 +31,7 @@ W = TypeVar("W", bound=WorkStatus)
 
 def emptied(ledger: Ledger) -> Ledger:
     """Return the ledger with no plan and no items. Its counters, such as `run` and `epoch`, are kept."""
-    return ledger.but(identity=None, size=0, created="", succeeded="", failed="")
+    return ledger.but(identity=None, size=0, created="", succeeded="", failed="", turns=None, batches=None)
 
 
 def is_void(task: Task, ledger: Ledger) -> bool:
@@ -48,7 +50,7 @@ def patches_to_fit_plan(plan: Plan, step_tasks: StepTasks) -> list[Patch]:
         if index is None
         else children.move(task, index)
         for task in step_tasks.not_superseded
-        if (index := index_by_work.get(children.work_of(task))) != children.item_of(task)
+        if (index := index_by_work.get(children.planned_work_of(task))) != children.item_of(task)
     ]
 
 
@@ -60,6 +62,7 @@ def adopt(ledger: Ledger, plan: Plan, step_tasks: StepTasks, *, keep_failed: boo
     """
     if ledger.identity == plan.identity:
         return ledger
+    planned = emptied(ledger).but(identity=plan.identity, size=plan.size, batches=plan.batches)
     if (
         ledger.run == 0
         and step_tasks.not_superseded
@@ -67,20 +70,22 @@ def adopt(ledger: Ledger, plan: Plan, step_tasks: StepTasks, *, keep_failed: boo
         and [*map(children.run_of, step_tasks.tasks)] == [1]
     ):
         # The step's only Task was created early. Rebuild the unwritten ledger that it was created under.
-        return ledger.but(run=1, identity=plan.identity, size=plan.size)
+        return planned.but(run=1)
     rerun_phases = (Phase.CANCELLED,) if keep_failed else (Phase.CANCELLED, Phase.FAILED)
     kept = [index for index, task in step_tasks.current.items() if task.status.phase not in rerun_phases]
-    return emptied(ledger).but(
-        run=step_tasks.run_after(ledger.run), identity=plan.identity, size=plan.size, created=ranges.text(kept)
-    )
+    turns = turn_numbers.text({index: children.turn_of(step_tasks.current[index]) for index in kept})
+    return planned.but(run=step_tasks.run_after(ledger.run), created=ranges.text(kept), turns=turns)
 
 
 def retry_failed(ledger: Ledger) -> Ledger:
     """Return the ledger with a new run in which the failed items get new Tasks, if any item has failed."""
     if not ledger.failed:
         return ledger
-    created = ranges.parse(ledger.created) - ranges.parse(ledger.failed)
-    return ledger.but(run=ledger.run + 1, resumed_at=ledger.run + 1, created=ranges.text(created), failed="")
+    failed = ranges.parse(ledger.failed)
+    created = ranges.text(ranges.parse(ledger.created) - failed)
+    # A loop goes on from the newest turn that it still has, which may be older than the one that failed.
+    turns = turn_numbers.text(turn_numbers.parse(ledger.turns) | dict.fromkeys(failed, 0))
+    return ledger.but(run=ledger.run + 1, resumed_at=ledger.run + 1, created=created, failed="", turns=turns)
 
 
 def mark_lost(ledger: Ledger, indexes: set[int]) -> Ledger:
@@ -99,6 +104,10 @@ class ItemCounts:
     running: dict[int, Task] = field(default_factory=dict)
     # The items that need a Task to be created.
     unstarted: Sequence[int] = ()
+    # The items of a loop whose last turn has succeeded, and that are not known to be done, each with that turn.
+    between_turns: dict[int, Task] = field(default_factory=dict)
+    # Why items have just failed although their Tasks succeeded.
+    faults: dict[int, Fault] = field(default_factory=dict)
 
 
 def count(ledger: Ledger, step_tasks: StepTasks, observed: Snapshot) -> ItemCounts:
@@ -109,37 +118,64 @@ def count(ledger: Ledger, step_tasks: StepTasks, observed: Snapshot) -> ItemCoun
     """
     created = ranges.parse(ledger.created)
     counts = ItemCounts(ledger, ranges.parse(ledger.succeeded), ranges.parse(ledger.failed))
-    replaced, unstarted = False, []
+    replaced, unstarted, turns = False, [], turn_numbers.parse(ledger.turns)
     undecided = set(range(ledger.size)) - counts.succeeded - counts.failed
-    untouched = undecided.difference(created, step_tasks.current, step_tasks.last_deleted)
+    untouched = undecided.difference(created, step_tasks.current, step_tasks.last_deleted, turns)
     for index in sorted(undecided - untouched):
         task, deleted = step_tasks.current.get(index), step_tasks.last_deleted.get(index)
-        if task and deleted and children.run_of(deleted) > children.run_of(task):
+        if task and deleted and children.age_order(deleted) > children.age_order(task):
+            task = None
+        if task and index in created and children.turn_of(task) < turns.get(index, 0):
             task = None
         if task and (index in created or children.run_of(task) == ledger.run or not children.has_failed(task)):
             # A Task with no status cannot have started anything, and recording it only later saves a write.
-            created |= {index} if task.status.conditions else set()
+            if task.status.conditions:
+                created.add(index)
+                turns[index] = children.turn_of(task)
             _count_task(counts, index, task)
         elif index in created or (deleted and children.run_of(deleted) == ledger.run):
             observed.require_live_read(Kind.TASK)
-            if _can_replace(deleted):
+            turns[index] = max(turns.get(index, 0), children.turn_of(deleted) if deleted else 0)
+            if _can_replace(deleted) and turns[index] == _next_turn(step_tasks, index):
                 replaced = True
                 created.discard(index)
                 unstarted.append(index)
             else:
                 created.add(index)
-                (counts.succeeded if deleted and deleted.status.phase is Phase.SUCCEEDED else counts.failed).add(index)
+                is_done = deleted and deleted.status.phase is Phase.SUCCEEDED and not children.is_turn(deleted)
+                (counts.succeeded if is_done else counts.failed).add(index)
+        elif turns.get(index, 0) > _next_turn(step_tasks, index):
+            # The turn before has been deleted too, and going further back would repeat finished work.
+            observed.require_live_read(Kind.TASK)
+            counts.failed.add(index)
         else:
             unstarted.append(index)
     # A reconcile holds these for all steps at once, and a list would take twenty times the memory.
-    counts.unstarted = array("H", sorted((*unstarted, *untouched)))
+    counts.unstarted = array("I", sorted((*unstarted, *untouched)))
     counts.ledger = ledger.but(
         run=step_tasks.run_after(ledger.run) if replaced else ledger.run,
         created=ranges.text(created),
         succeeded=ranges.text(counts.succeeded),
         failed=ranges.text(counts.failed),
+        turns=turn_numbers.text(turns),
     )
     return counts
+
+
+def _next_turn(step_tasks: StepTasks, index: int) -> int:
+    last = step_tasks.last_turn.get(index)
+    return children.turn_of(last) + 1 if last else 0
+
+
+def _records(ledger: Ledger, task: Task) -> bool:
+    index = children.item_of(task)
+    return ranges.holds(ledger.created, index) and children.turn_of(task) <= turn_numbers.at(ledger.turns, index)
+
+
+def is_past_turn(task: Task, status: WorkflowStatus) -> bool:
+    """True if the Task is a turn of a loop that has since recorded a later turn."""
+    work = record_of(task, status) if children.is_turn(task) else None
+    return work is not None and children.turn_of(task) < turn_numbers.at(work.ledger.turns, children.item_of(task))
 
 
 def with_updated_ledgers(record: StepStatus, context: WorkflowContext) -> StepStatus:
@@ -170,7 +206,7 @@ def is_too_late(task: Task, work: WorkStatus | None) -> bool:
     if work is None or not work.phase.ended or children.is_superseded(task):
         return False
     gave_up = work.reason in OBSTACLES or work.phase in (Phase.SKIPPED, Phase.CANCELLED)
-    return gave_up and not ranges.holds(work.ledger.created, children.item_of(task))
+    return gave_up and not _records(work.ledger, task)
 
 
 def is_on_record(task: Task, status: WorkflowStatus) -> bool:
@@ -182,12 +218,14 @@ def is_on_record(task: Task, status: WorkflowStatus) -> bool:
     if was_created_early(work) or is_too_late(task, work):
         return False
     # A step that an edit has broken or is replacing keeps no record to wait for.
-    return not work or work.phase.ended or index >= work.ledger.size or ranges.holds(work.ledger.created, index)
+    return not work or work.phase.ended or index >= work.ledger.size or _records(work.ledger, task)
 
 
 def _count_task(counts: ItemCounts, index: int, task: Task) -> None:
     if not task.status.phase.ended:
         counts.running[index] = task
+    elif task.status.phase is Phase.SUCCEEDED and children.is_turn(task):
+        counts.between_turns[index] = task
     else:
         (counts.succeeded if task.status.phase is Phase.SUCCEEDED else counts.failed).add(index)
 

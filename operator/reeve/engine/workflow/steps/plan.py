@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from reeve.api.limits import MIB
 from reeve.api.stored import digest
+from reeve.api.v1alpha1.workflow_status import Batches
 from reeve.engine.kinds.interface import Item
 from reeve.engine.workflow.memo import Slot
 
@@ -32,6 +33,7 @@ class Plan:
     occurrences: Sequence[int]
     # The work keys of superseded Tasks that the items go on from.
     earlier_works: frozenset[str] = frozenset()
+    batches: Batches | None = None
 
     @classmethod
     def of(cls, identity: str, works: Iterable[str], occurrences: Iterable[int] = ()) -> "Plan":

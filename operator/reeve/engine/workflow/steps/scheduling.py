@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from reeve.api.data import Object
 from reeve.api.fault import Fault
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.limits import MIB
+from reeve.api.schema.fields import earliest
 from reeve.api.text import clip
 from reeve.api.v1alpha1.status import Phase
 from reeve.api.v1alpha1.task import Work
 from reeve.api.v1alpha1.workflow_status import StepStatus
 from reeve.engine.decision import Patch
+from reeve.engine.kinds import kind_of_task
 from reeve.engine.refusal import Refusal, Verb
 from reeve.engine.workflow.context import WorkflowContext
 from reeve.engine.workflow.steps.desired_tasks import DesiredTasks
@@ -31,12 +34,15 @@ class StepUpdates:
     records: dict[str, StepStatus]
     patches: list[Patch] = field(default_factory=list)
     creations: list[Object] = field(default_factory=list)
-    # The size of the data in `creations`.
+    # The size of the data in `creations`, and how many of them count towards `parallelism`.
     created_bytes: int = 0
+    slots_taken: int = 0
     # True if some Task has yet to start, stop or end.
     busy: bool = False
     # The first refusal to create a Task that a step is still waiting out.
     refusal: Refusal | None = None
+    # When the first pause of a loop is over.
+    wake_at: datetime | None = None
 
     def start_tasks(self, context: WorkflowContext, desired: DesiredTasks, record: W, *, suspended: bool) -> W:
         """Add as many of the desired Tasks to `creations` as there is room for, and return the updated record.
@@ -50,7 +56,10 @@ class StepUpdates:
             return record
         if self.created_bytes >= BYTES_PER_RECONCILE:
             return record
-        room = min(context.graph.parallelism - len(context.unfinished), TASKS_PER_RECONCILE) - len(self.creations)
+        room = TASKS_PER_RECONCILE - len(self.creations)
+        if desired.needs_slots:
+            taken = sum(not kind_of_task(task).only_waits for task in context.unfinished) + self.slots_taken
+            room = min(room, context.graph.parallelism - taken)
         # A Task that undoes a step is always allowed: there is at most one for each Task that did something.
         if context.observed.workflow.metadata.workflow_uid and not desired.compensates:
             if desired.counts.running and not ancestry.room(cleanup=desired.is_cleanup):
@@ -68,6 +77,7 @@ class StepUpdates:
         if refusal and not desired.counts.running and (message := refusal.final_message(start_timeout)):
             return record.but(phase=Phase.FAILED, reason=refusal.reason, message=message, task=None)
         self.creations, self.created_bytes = self.creations + tasks, total
+        self.slots_taken += len(tasks) * desired.needs_slots
         if refusal:
             self.refusal = self.refusal or refusal
             return record if record.reason else record.but(reason=refusal.reason, message=refusal.message)
@@ -83,7 +93,8 @@ def schedule(
     """
     updates.records |= {name: state.record for name, state in states.items()}
     updates.patches += [patch for state in states.values() for patch in state.patches]
-    updates.busy |= bool(updates.patches or context.unfinished or context.is_stopping_old_work)
+    updates.wake_at = earliest(state.wake_at for state in states.values())
+    updates.busy |= bool(updates.wake_at or updates.patches or context.unfinished or context.is_stopping_old_work)
     for name in may_start:
         if desired := states[name].desired:
             record = updates.records[name]

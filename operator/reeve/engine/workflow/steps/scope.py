@@ -4,22 +4,25 @@ A step's output is not stored in the Workflow. It is read from the step's Tasks,
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from reeve.api import names
-from reeve.api.data import Object, value_of
+from reeve.api import callbacks, names
+from reeve.api.data import Object, Path, value_of
 from reeve.api.fault import Fault
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.text import quote
 from reeve.api.v1alpha1.status import Phase, Reason
-from reeve.api.v1alpha1.workflow_status import StepStatus
-from reeve.engine import ranges
+from reeve.api.v1alpha1.task import Task
+from reeve.api.v1alpha1.workflow_status import Ending, StepStatus
+from reeve.engine import children, ranges
 from reeve.engine.formulas import Formula
 from reeve.engine.kinds import kind_that_wrote
 from reeve.engine.kinds.interface import InlineKind, StepResult
 from reeve.engine.workflow.context import Records, WorkflowContext
 from reeve.engine.workflow.memo import DATA
+from reeve.engine.workflow.steps import turn_numbers
+from reeve.expressions.lexer import CALLBACKS
 
 T = TypeVar("T")
 
@@ -41,12 +44,12 @@ class WorkflowValues:
     context: WorkflowContext
     records: Records
     # How the main steps ended. It is set only for the `finally` steps.
-    ending_phase: Phase | None = None
+    ending: Ending | None = None
 
     def scope(self, *formulas: Formula) -> Object:
         """Return the variables for evaluating the formulas, with only the steps and outputs that they read."""
         meta = self.context.observed.workflow.metadata
-        workflow = {
+        workflow: Object = {
             "name": meta.name,
             "namespace": meta.namespace,
             "uid": self.context.observed.workflow.original_uid,
@@ -59,8 +62,29 @@ class WorkflowValues:
             view = {"phase": record.phase.value, "reason": _text(record.reason), "message": _text(record.message)}
             output = {"output": self.output(record)} if name in outputs else {}
             steps[name] = steps[name.replace("-", "_")] = view | output
-        phase = {"phase": self.ending_phase.value} if self.ending_phase else {}
-        return {"input": self.context.graph.input, "steps": steps, "workflow": workflow | phase}
+        paths = [path for formula in formulas for path in formula.paths]
+        urls = {
+            path[1]: callbacks.url(self.context.observed.workflow, str(path[1]).replace("_", "-"))
+            for path in paths
+            if path[0] == CALLBACKS
+        }
+        workflow |= self._how_it_ended(paths)
+        return {"input": self.context.graph.input, "steps": steps, "workflow": workflow, CALLBACKS: urls}
+
+    def _how_it_ended(self, paths: list[Path]) -> Object:
+        if self.ending is None:
+            return {}
+        failed = [
+            {"name": name, "reason": _text(record.reason), "message": _text(record.message)}
+            for name, record in self.records.items()
+            if record.phase is Phase.FAILED and any(node.name == name for node in self.context.graph.steps)
+        ]
+        details = {"reason": _text(self.ending.reason), "message": _text(self.ending.message), "failedSteps": failed}
+        # These are there only if they are named, so that `workflow` as a whole keeps the value that it had in 0.1.0.
+        named = {
+            field: value for field, value in details.items() if any(path[:2] == ("workflow", field) for path in paths)
+        }
+        return {"phase": self.ending.phase.value} | named
 
     def evaluate(self, formula: Formula) -> Any:
         return formula.template.render(self.scope(formula), self.context.evaluator)
@@ -95,16 +119,25 @@ class WorkflowValues:
         """Return each item's output or failure. Raise OutputLost if the Task of a succeeded item is gone."""
         tasks, succeeded = self.context.tasks_of(record.name).current, ranges.parse(record.ledger.succeeded)
         lost = {index for index in succeeded if index not in tasks or tasks[index].status.phase is not Phase.SUCCEEDED}
+        reached = turn_numbers.parse(record.ledger.turns)
+        lost |= {
+            index for index in (succeeded & reached.keys()) - lost if children.turn_of(tasks[index]) != reached[index]
+        }
         if lost:
             self.context.observed.require_live_read(Kind.TASK)
             raise OutputLost(record.name, lost)
-        return [
+        results = [
             StepResult(record.name, index, value_of(tasks[index].status.output))
             if index in succeeded
-            else StepResult(
-                record.name, index, failure=tasks[index].status.reason if index in tasks else Reason.OUTCOME_UNKNOWN
-            )
+            else StepResult(record.name, index, failure=_failure_of(tasks.get(index)))
             for index in range(record.ledger.size)
+        ]
+        if (batches := record.ledger.batches) is None:
+            return results
+        return [
+            replace(batch, index=index, value=None if batch.failure else batch.value[offset])
+            for number, batch in enumerate(results)
+            for offset, index in enumerate(batches.indexes(number))
         ]
 
     def fingerprint(self, after: tuple[str, ...]) -> list[Any]:
@@ -113,11 +146,28 @@ class WorkflowValues:
         It covers the steps in `after`, the Workflow's input and, for `finally`, how the main steps ended.
         """
         steps = [
-            (name, record.phase, record.reason, record.message, record.ledger.identity, record.ledger.run)
+            (
+                name,
+                record.phase,
+                record.reason,
+                record.message,
+                record.ledger.identity,
+                record.ledger.run,
+                *_turns(record),
+            )
             for name in after
             if (record := self.records[name])
         ]
-        return [self.context.graph.input_digest, self.ending_phase, steps]
+        return [self.context.graph.input_digest, self.ending and self.ending.phase, steps]
+
+
+def _failure_of(task: Task | None) -> str:
+    """Return why an item failed. If its Task succeeded, it is a loop that did not come to its end."""
+    return (task.status.reason or Reason.REPEAT_LIMIT_REACHED) if task else Reason.OUTCOME_UNKNOWN
+
+
+def _turns(record: StepStatus) -> list[str]:
+    return [record.ledger.turns] if record.ledger.turns else []
 
 
 def _text(value: str | None) -> str:

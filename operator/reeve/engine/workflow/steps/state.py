@@ -1,6 +1,7 @@
 """The result of visiting a step in one reconcile. Unlike the step's record, it is not stored."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from reeve.api.v1alpha1.workflow_status import StepStatus
 from reeve.engine.decision import Patch
@@ -18,6 +19,8 @@ class StepState:
     failing: bool = False
     # True if the steps before it keep the step from being evaluated.
     waiting: bool = False
+    # When the next turn of a loop is due, if the loop is pausing.
+    wake_at: datetime | None = None
 
 
 States = dict[str, StepState]

@@ -2,6 +2,7 @@
 
 from reeve.api import names
 from reeve.api.data import Payload
+from reeve.api.schema.fields import time_text
 from reeve.api.v1alpha1.status import Phase, Reason
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.workflow_status import StepStatus
@@ -12,7 +13,7 @@ from reeve.engine.kinds.interface import Item, TaskKind
 from reeve.engine.workflow.context import WorkflowContext
 from reeve.engine.workflow.graph import Node
 from reeve.engine.workflow.memo import DATA, PLANS
-from reeve.engine.workflow.steps import item_status
+from reeve.engine.workflow.steps import item_status, loops
 from reeve.engine.workflow.steps.desired_tasks import DesiredTasks, with_task_status
 from reeve.engine.workflow.steps.identity import items_at, plan_step
 from reeve.engine.workflow.steps.plan import ItemSource, Plan, batched
@@ -39,21 +40,29 @@ def advance(node: Node, record: StepStatus, values: WorkflowValues, basis: str) 
         return context.memo.slot(PLANS, node.name, basis).get(new_plan)
 
     items = batched(lambda indexes: items_at(node, values, planned_from, plan(), indexes), batch_slot)
+    loop = loops.Loop(node, values) if node.until else None
+    items = loop.turns(items) if loop else items
     if record.basis != basis:
         if patches := item_status.patches_to_fit_plan(plan(), step_tasks) or _supersede_outdated_gates(
             node, items, step_tasks
         ):
             return StepState(being_replaced(record), tuple(patches))
         adopted = item_status.adopt(record.ledger, plan(), step_tasks, keep_failed=keeps_its_failures(node, record))
+        adopted = loops.reopened(adopted, step_tasks) if loop else adopted
         if record.definition != node.definition and not keeps_its_failures(node, record):
             adopted = item_status.retry_failed(adopted)
         record = record.but(label=None, rule=None, ledger=adopted, basis=basis, definition=node.definition)
-    record, counts = observe_tasks(context, node, record)
+    counts = item_status.count(record.ledger, step_tasks, context.observed)
+    wake_at = loop.go_round(counts) if loop else None
+    record = _with_counts(context, node, record, counts)
     gives_up = bool(counts.failed) and (not node.step.optional or is_over_budget(record))
+    if wake_at and not (record.reason or counts.running or counts.unstarted):
+        record = record.but(reason=Reason.SLEEPING, message=f"the next turn starts at {time_text(wake_at)}")
     if gives_up or not counts.unstarted:
-        context.memo.forget(node.name)
-        return StepState(record, failing=gives_up)
-    annotations = {names.UNBUDGETED: "true"} if values.ending_phase else {}
+        if record.phase.ended or not loop:
+            context.memo.forget(node.name)
+        return StepState(record, failing=gives_up, wake_at=None if gives_up else wake_at)
+    annotations = {names.UNBUDGETED: "true"} if values.ending else {}
     if node.key and context.tasks_of(node.name, compensation=True).tasks:
         annotations[names.UNDONE] = str(record.ledger.epoch)
     annotations |= node.kind.task_annotations(context.observed.workflow)
@@ -66,25 +75,29 @@ def advance(node: Node, record: StepStatus, values: WorkflowValues, basis: str) 
         node.step.parallelism,
         annotations=annotations,
         continues=isinstance(node.kind, TaskKind) and node.kind.continues,
+        needs_slots=not node.kind.only_waits,
     )
-    return StepState(record, desired=desired)
+    return StepState(record, desired=desired, wake_at=wake_at)
 
 
 def _supersede_outdated_gates(node: Node, items: ItemSource, step_tasks: StepTasks) -> list[Patch]:
     """Return patches that supersede idle Tasks whose approval, escalation, scope or idempotency key was edited.
 
-    A Task's spec cannot be changed, so the Task is replaced. A Task is idle if it has yet to start or waits for people.
+    A Task's spec cannot be changed, so the Task is replaced. A Task is idle if it has yet to start or only waits. A
+    `wait` is also replaced if its time-out was edited.
     """
 
     def is_idle(task: Task) -> bool:
         status = task.status
         has_begun = status.attempts or kind_of_task(task).has_begun(status)
-        return not status.phase.ended and (status.phase is Phase.WAITING or not has_begun)
+        return not status.phase.ended and (status.phase is Phase.WAITING or node.kind.only_waits or not has_begun)
 
     def is_outdated(task: Task, item: Item) -> bool:
         spec, fields = task.spec, item.spec.value
         in_task = (spec.approval, spec.escalate, spec.scope and spec.scope.raw, spec.idempotency_key)
         scope = Payload.of(fields["scope"]).raw if "scope" in fields else None
+        if node.kind.only_waits and spec.timeout != node.step.timeout:
+            return True
         return in_task != (node.step.approval, node.step.escalate, scope, fields.get("idempotencyKey"))
 
     idle = list(filter(is_idle, step_tasks.not_superseded))
@@ -100,16 +113,23 @@ def observe_tasks(
     context: WorkflowContext, node: Node, record: StepStatus
 ) -> tuple[StepStatus, item_status.ItemCounts]:
     """Return the step's record, updated from its Tasks, and the counts of its items. Nothing is planned or started."""
+    counts = item_status.count(record.ledger, context.tasks_of(node.name), context.observed)
+    return _with_counts(context, node, record, counts), counts
+
+
+def _with_counts(
+    context: WorkflowContext, node: Node, record: StepStatus, counts: item_status.ItemCounts
+) -> StepStatus:
     step_tasks, has_for_each = context.tasks_of(node.name), node.for_each is not None
-    counts = item_status.count(record.ledger, step_tasks, context.observed)
     unpaid = _first_item_over_budget(counts, step_tasks) if node.step.optional else None
     over_budget = unpaid is not None or is_over_budget(record)
     tolerates_failures = has_for_each and is_excused(node, record) and not over_budget
-    ended = not counts.running and (not counts.unstarted or (bool(counts.failed) and not tolerates_failures))
+    has_more = counts.unstarted or counts.between_turns
+    ended = not counts.running and (not has_more or (bool(counts.failed) and not tolerates_failures))
     record = with_task_status(record, counts, step_tasks, has_for_each=has_for_each, ended=ended, blamed=unpaid)
     if tolerates_failures and ended and counts.failed:
         record = record.but(phase=Phase.SUCCEEDED)
-    return record.but(guarded=is_guarded(node, record, step_tasks) or None, over_budget=over_budget or None), counts
+    return record.but(guarded=is_guarded(node, record, step_tasks) or None, over_budget=over_budget or None)
 
 
 def _first_item_over_budget(counts: item_status.ItemCounts, step_tasks: StepTasks) -> int | None:

@@ -11,7 +11,7 @@ from reeve.api.fault import Fault
 from reeve.api.stored import digest
 from reeve.api.text import clip, quote
 from reeve.api.v1alpha1.status import Phase, Reason
-from reeve.api.v1alpha1.workflow_status import StepStatus
+from reeve.api.v1alpha1.workflow_status import Ending, StepStatus
 from reeve.engine import children
 from reeve.engine.kinds.interface import InlineKind
 from reeve.engine.workflow.context import Records, WorkflowContext
@@ -22,20 +22,18 @@ from reeve.engine.workflow.steps.scope import OutputLost, WorkflowValues
 from reeve.engine.workflow.steps.state import States, StepState
 
 
-def walk(
-    context: WorkflowContext, nodes: Sequence[Node], records: Records, ending_phase: Phase | None = None
-) -> States:
+def walk(context: WorkflowContext, nodes: Sequence[Node], records: Records, ending: Ending | None = None) -> States:
     """Return the new state of each node. The nodes must be in dependency order.
 
-    `ending_phase` is given for the `finally` steps, which a failed step does not hold back. For the main steps, this
+    `ending` is given for the `finally` steps, which a failed step does not hold back. For the main steps, this
     raises OutputLost if a step needs an output that has been deleted.
     """
     new_records, states = dict(records), States()
-    values = WorkflowValues(context, new_records, ending_phase)
+    values = WorkflowValues(context, new_records, ending)
     for node in nodes:
         record = new_records[node.name]
         blocked = any(
-            name in states and (not new_records[name].phase.ended or (states[name].failing and not ending_phase))
+            name in states and (not new_records[name].phase.ended or (states[name].failing and not ending))
             for name in node.after
         )
         state = _wait(context, node, record, states) if blocked else _visit(node, record, values)
@@ -79,7 +77,7 @@ def _visit(node: Node, record: StepStatus, values: WorkflowValues) -> StepState:
             return _without_tasks(values.context, record, lambda: _evaluate_inline(kind, node, record, values, basis))
         return task_step.advance(node, record, values, basis)
     except OutputLost as lost:
-        if values.ending_phase is None:
+        if values.ending is None:
             raise
         fault = lost.as_fault()
     except Fault as error:

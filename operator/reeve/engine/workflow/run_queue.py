@@ -1,7 +1,8 @@
 """Decides whose turn it is among the Workflows that share a concurrency key.
 
-`turns` looks at all the runs of one key. The controller hands each Workflow its own `Turn` in the snapshot, and
-`lifecycle/queueing.py` acts on it. So a run is replaced by its own reconcile, and no Workflow writes to another.
+`admissions` looks at all the runs of one key. The controller hands each Workflow its own `Admission` in the
+snapshot, and `lifecycle/queueing.py` acts on it. So a run is replaced by its own reconcile, and no Workflow writes to
+another.
 """
 
 from collections.abc import Iterable
@@ -30,7 +31,7 @@ class Contender:
 
 
 @dataclass(frozen=True)
-class Turn:
+class Admission:
     """What a run is told. With no field set, a queued run has to wait a moment longer, and any other goes on."""
 
     may_start: bool = False
@@ -52,23 +53,23 @@ def contender_of(workflow: Workflow) -> Contender | None:
     return Contender(meta.uid, meta.name, place.key, place.limit, place.policy, position, not is_waiting, is_ending)
 
 
-def turns(contenders: Iterable[Contender]) -> dict[str, Turn]:
+def admissions(contenders: Iterable[Contender]) -> dict[str, Admission]:
     """Return the turn of each run of one key, by UID. A run starts once fewer runs than its limit are ahead of it."""
     line = sorted(
         contenders, key=lambda one: (not one.is_holding, not (one.is_holding and one.is_ending), one.position)
     )
     holders = [one.name for one in line if one.is_holding]
-    found: dict[str, Turn] = {}
+    found: dict[str, Admission] = {}
     # How many runs at the front of the line have to make room, and for which run.
     replaced, replacer = 0, ""
     for ahead, one in enumerate(line):
         if one.is_holding:
-            found[one.uid] = Turn()
+            found[one.uid] = Admission()
         elif ahead < one.limit:
-            found[one.uid] = Turn(may_start=True)
+            found[one.uid] = Admission(may_start=True)
         else:
             behind = sorted(holders)[:NAMES_SHOWN] if ahead == len(holders) else [line[ahead - 1].name]
-            found[one.uid] = Turn(behind=tuple(behind))
+            found[one.uid] = Admission(behind=tuple(behind))
             if one.policy == "Replace" and ahead - one.limit + 1 > replaced:
                 replaced, replacer = ahead - one.limit + 1, one.name
-    return found | {one.uid: Turn(replaced_by=replacer) for one in line[:replaced] if not one.is_ending}
+    return found | {one.uid: Admission(replaced_by=replacer) for one in line[:replaced] if not one.is_ending}
