@@ -28,6 +28,10 @@ class WithRivals(Simulation):
 
     def _finish_and_compare(self):
         api = self.world.api
+        self.world.wait(0)
+        if self.world.finish().get("reason") == "EditRefused":
+            self._resume()  # a held run keeps its slot
+            return
         self.world.run_until(lambda: all(has_finished(api.get(Kind.WORKFLOW, name)) for name in ("flow", *self.rivals)))
         self.reasons |= {"Cancelled"} if "Replaced" in self.reasons else set()  # the result may be another
         assert self.policies != ["Queue"] or set(self.rivals) <= self.started, "a queued run was lost"

@@ -139,7 +139,7 @@ class Simulation:
         keeps_failures = any(one.get("optional") and "forEach" in one for one in spec["steps"])
         self.reasons |= {"Cancelled"} if keeps_failures else set()
         spec.pop("cancel", None)
-        spec["resumes"] = 1
+        spec["resumes"] = spec.get("resumes", 0) + 1
         self.world.apply(self.manifest)
         self._finish_and_compare()
 

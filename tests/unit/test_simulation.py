@@ -100,7 +100,7 @@ def forgetting_what_was_created(count):
         (item_status, "count", forgetting_what_was_created(item_status.count), "delete_task", "ran again|twice"),
         (outcome, "ended_before", lambda pod, _: pod.exit is not None, "evict", "stopped worker's|another result"),
         (stopping, "FORCE_DELETE_WAIT", stopping.FORCE_DELETE_WAIT * 0, "delete_pod", "attempts of a Task overlap"),
-        (Admitter, "request", lambda self, task: Permit(granted=True), "reorder", "concurrency was exceeded"),
+        (Admitter, "request", lambda self, task: Permit(granted=True), "reorder", "(concurrency|budget) was exceeded"),
     ],
     ids=["a deleted Task is made again", "exit 0 is always success", "no wait for a force-deleted pod", "no admitter"],
 )

@@ -2,6 +2,7 @@
 
 from http import HTTPStatus
 
+from reeve.api.data import Object
 from reeve.api.hooks import TRIGGERS_ROLE
 from reeve.api.kubernetes.kinds import Kind
 from reeve.audit.inventory import KINDS, Inventory
@@ -16,20 +17,23 @@ async def read_inventory(client: Cluster) -> Inventory:
 
 async def read_current(client: Cluster, namespace: str) -> Current:
     """Return the settings with which the namespace is enabled. Raise ValueError if they cannot be printed again."""
-    found = {}
-    for kind, name in {Kind.NAMESPACE: namespace, **SOURCES}.items():
-        try:
-            found[kind] = await client.get(kind, "" if kind is Kind.NAMESPACE else namespace, name)
-        except ApiError as error:
-            # A cluster without Cilium gives few people rights to its kind, and checks rights before it looks for it.
-            is_optional = kind is Kind.CILIUM_POLICY and error.code == HTTPStatus.FORBIDDEN
-            # Any other error would pass for an empty setting, and the output would then drop what is there.
-            if error.code != HTTPStatus.NOT_FOUND and not is_optional:
-                raise
-    if Current.parse(found).hooks is None:
-        return Current.parse(found)
-    listed = client.list(Kind.ROLE, namespace, fields=f"metadata.name={TRIGGERS_ROLE}")
-    return Current.parse(found, await anext(listed, None))
+    sources = {Kind.NAMESPACE: namespace, **SOURCES}.items()
+    found = {kind: body for kind, name in sources if (body := await _read_setting(client, kind, namespace, name))}
+    if (current := Current.parse(found)).hooks is None:
+        return current
+    return Current.parse(found, await _read_setting(client, Kind.ROLE, namespace, TRIGGERS_ROLE))
+
+
+async def _read_setting(client: Cluster, kind: Kind, namespace: str, name: str) -> Object | None:
+    try:
+        return await client.get(kind, "" if kind is Kind.NAMESPACE else namespace, name)
+    except ApiError as error:
+        # A cluster without Cilium gives few people rights to its kind, and checks rights before it looks for it.
+        is_optional = kind is Kind.CILIUM_POLICY and error.code == HTTPStatus.FORBIDDEN
+        # Any other error would pass for an empty setting, and the output would then drop what is there.
+        if error.code != HTTPStatus.NOT_FOUND and not is_optional:
+            raise
+        return None
 
 
 async def api_server_addresses(client: Cluster) -> list[str]:

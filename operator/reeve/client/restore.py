@@ -78,7 +78,9 @@ async def restore(
         incomplete.append((saved, created))
     result.files = await restore_files() if restore_files else 0
     # Workers and templates have their specs already, so the runs that use them need not wait for their labels.
-    for saved, created in reversed(incomplete):
+    # Signals of one second are ordered by their last writes, so theirs are made in the order of the backup.
+    signals = [one for one in incomplete if one[0]["kind"] == Kind.SIGNAL.title]
+    for saved, created in (*signals, *(one for one in reversed(incomplete) if one[0]["kind"] != Kind.SIGNAL.title)):
         # With the saved field managers, the next server-side apply of the same manifest meets no conflict.
         managers = {"managedFields": saved["metadata"]["managedFields"]} if "managedFields" in saved["metadata"] else {}
         await client.patch(KINDS[saved["kind"]], created, {"metadata": {"labels": {names.RESTORING: None}} | managers})

@@ -31,8 +31,8 @@ NEWER = {
     "a Task's field": (Kind.TASK, lambda body: body["status"].update(files=[]), "status.files"),
     "a nested field": (Kind.TASK, nested, "status.attempts[0].zone"),
     "a Worker's copy": (Kind.TASK, in_a_worker, "status.workers[0].spec.run.agent"),
-    "a Task's spec": (Kind.TASK, lambda body: body["spec"].update(wait="1h"), "spec.wait"),
-    "a Workflow's field": (Kind.WORKFLOW, lambda body: body["status"].update(signals=[]), "status.signals"),
+    "a Task's spec": (Kind.TASK, lambda body: body["spec"].update(pause="1h"), "spec.pause"),
+    "a Workflow's field": (Kind.WORKFLOW, lambda body: body["status"].update(leases=[]), "status.leases"),
     "a Workflow's spec": (Kind.WORKFLOW, lambda body: body["spec"].update(mutex="a"), "spec.mutex"),
     "a record": (RECORD, lambda body: body["spec"].update(outcome="Later"), "spec.outcome"),
 }

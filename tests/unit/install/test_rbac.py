@@ -58,6 +58,9 @@ def calls_of_the_reconciler():
     world.finish(
         template("child", step("a", "sleep 9")), workflow(step("a", template="child"), name="parent", timeout="5s")
     )
+    world.apply(workflow(step("a", wait={"signal": {}}), name="signalled"))
+    world.signal("a", workflow="signalled")
+    world.finish()
     world.enable_files()
     world.finish(workflow(step("a", run={"python": "sleep 1"}), name="python"))
     world.node.down = True

@@ -34,7 +34,7 @@ def bad(**fields):
         (bad(timeout="5 minutes"), 'timeout: "5 minutes" is not valid: write a duration like 90s'),
         (
             bad(worker="w"),
-            "set exactly one of worker, run, route, aggregate, supervise and template, or approval alone",
+            "set exactly one of worker, run, route, aggregate, supervise, template and wait, or approval alone",
         ),
         (bad(parallelism=2), "parallelism applies only with forEach"),
         (bad(retries=2), "retries: unknown field"),

@@ -187,3 +187,13 @@ def test_no_compensation_starts_once_finally_has(world):
     world.run_until(lambda: "z" in world.ran)
     world.delete_task("a")
     assert (world.finish()["reason"], undoings(world)) == ("StepFailed", [])
+
+
+@pytest.mark.parametrize(("script", "reason", "failed"), [("exit 1", "StepFailed", ["a"]), ("x", "", [])])
+def test_finally_can_read_why_the_workflow_ended(world, script, reason, failed):
+    given = {field: f"<% workflow.{field} %>" for field in ("reason", "message", "failedSteps")}
+    status = world.finish(workflow(step("a", script), finally_=[step("tell", "x", input=given)]))
+    told = world.node.runs[-1].input
+    assert (told["reason"], told["message"]) == (reason, status.get("message", ""))
+    assert [(one["name"], one["reason"]) for one in told["failedSteps"]] == [(name, "WorkerFailed") for name in failed]
+    assert "known only in finally" in world.finish(workflow(step("a", "x", input=given), name="early"))["message"]
