@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from hack.bench import files, floods, requirements, rows, supervisor, webhook
+from hack.bench import files, floods, loops, requirements, rows, supervisor, webhook
 from hack.bench.probe import command
 from hack.bench.rows import Figures
 from reeve.client.connection import Client
@@ -21,6 +21,7 @@ REAL: tuple[Measurement, ...] = (
     rows.idle,
     rows.chains,
     rows.wide,
+    loops.batches,
     requirements.requirements,
     rows.neighbour,
     floods.documents,
@@ -29,7 +30,15 @@ REAL: tuple[Measurement, ...] = (
     files.transfers,
 )
 # These run with the Job controller and the scheduler paused. Where pods are needed, `nodes.play` fakes them.
-PLAYED: tuple[Measurement, ...] = (rows.crowded, supervisor.rounds, rows.waiting, rows.thousand, rows.ten_thousand)
+PLAYED: tuple[Measurement, ...] = (
+    rows.crowded,
+    supervisor.rounds,
+    loops.turns,
+    loops.sleeping,
+    rows.waiting,
+    rows.thousand,
+    rows.ten_thousand,
+)
 NO_TARGET = float("inf")
 # Title, figure, what it is divided by, unit, and the most that the figure or the ratio may be.
 TABLE: tuple[tuple[str, str, str | None, str, float], ...] = (
@@ -38,6 +47,7 @@ TABLE: tuple[tuple[str, str, str | None, str, float], ...] = (
     ("Chain of 20 python steps", "python", "chain floor", "s", 1.5),
     ("A step with one small stored requirement, to one with none", "small requirement", "no requirement", "s", 3),
     ("A step that imports stored pandas, to one with no requirement", "pandas", "no requirement", "s", NO_TARGET),
+    ("2,000 items in batches of 250, to a fan-out of 8", "batches", "eight", "s", 1.5),
     ("API writes a step", "writes", None, "", 10),
     ("API writes when idle, but the Lease", "idle writes", None, "", 0),
     ("Container end to next Job", "handover", None, "ms", 100),
@@ -50,6 +60,9 @@ TABLE: tuple[tuple[str, str, str | None, str, float], ...] = (
     ("Lease to a new workflow's first Job (played)", "first job", None, "s", 15),
     ("CPU for round 300 to round 10, with historyRounds 5 (played)", "history 300", "history 10", "ms", 1.5),
     ("The same with a conversation (played)", "conversation 300", "conversation 10", "ms", 1.5),
+    ("CPU for turn 500 of a loop to turn 10 (played)", "turn 500", "turn 10", "ms", 1.2),
+    ("Bytes sent for turn 500 to turn 10 (played)", "turn 500 bytes", "turn 10 bytes", "B", 1.2),
+    ("API writes in a minute while 1,000 Workflows sleep", "sleeping writes", None, "", 0),
     ("1,000 Workflows waiting for approval", "waiting", None, "% of a core", 2),
     ("Peak memory with 30 Workflows of 300 items and a 200 KB document", "documents memory", None, "MiB", 300),
     ("Another namespace's delay beside those 30", "documents delay", None, "s", 2),
@@ -90,7 +103,7 @@ async def main(rounds: int, only: list[str]) -> None:
     async def measure(measurements: list[Measurement]) -> None:
         for measurement in measurements:
             # These are slow to set up, and take their medians themselves.
-            for _ in range(1 if measurement in (rows.waiting, rows.ten_thousand) else rounds):
+            for _ in range(1 if measurement in (loops.sleeping, rows.waiting, rows.ten_thousand) else rounds):
                 figures = await measurement(client)
                 print(", ".join(f"{name} {value:,.2f}" for name, value in figures.items()), flush=True)
                 for name, value in figures.items():

@@ -70,11 +70,13 @@ def _access():
     return cluster["server"], context, {"Authorization": f"Bearer {user['token']}"} if "token" in user else {}
 
 
-def request(method, path, body=None, *, user=None, group=None, content_type="application/json", **query):
+def request(
+    method, path, body=None, *, user=None, group=None, content_type="application/json", more_headers=None, **query
+):
     """Far cheaper than kubectl, which matters to tests that poll."""
     server, context, headers = _access()
     headers = headers | {"Content-Type": content_type} | ({"Impersonate-User": user} if user else {})
-    headers |= {"Impersonate-Group": group} if group else {}
+    headers |= ({"Impersonate-Group": group} if group else {}) | (more_headers or {})
     data = body.encode() if isinstance(body, str) else None if body is None else json.dumps(body).encode()
     call = urllib.request.Request(f"{server}{path}?{urllib.parse.urlencode(query)}", data, headers, method=method)
     try:
@@ -86,7 +88,7 @@ def request(method, path, body=None, *, user=None, group=None, content_type="app
 
 class Space:
     def __init__(self, prefix="test", labels=None, **parts):
-        """`parts` are files=True and keep_logs=True, as for `reeve enable`."""
+        """`parts` are files=True, keep_logs=True and hooks=TriggerGrants(…), as for `reeve enable`."""
         self.name, self.parts = f"{prefix}-{secrets.token_hex(4)}", parts
         namespace, *others = self._enabling()
         namespace["metadata"]["labels"] |= labels or {}

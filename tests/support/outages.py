@@ -43,8 +43,12 @@ def operator_down():
 
 def kill_leader():
     """SIGKILL, with no chance to hand over. The pod is removed too, or the kubelet would just restart it."""
-    name = leader()
-    container = operator_pods()[name]["status"]["containerStatuses"][0]["containerID"].partition("://")[2]
+    return kill(operator_pods()[leader()])
+
+
+def kill(pod):
+    name = pod["metadata"]["name"]
+    container = pod["status"]["containerStatuses"][0]["containerID"].partition("://")[2]
     cluster_script("enter", "ctr", "-n", "k8s.io", "tasks", "kill", "--signal", "KILL", container)
     request("DELETE", Kind.POD.path(HOME, name), {"gracePeriodSeconds": 0})
     return name

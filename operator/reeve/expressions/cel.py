@@ -110,7 +110,7 @@ def check(source: str, names: tuple[str, ...]) -> None:
         if not messages:
             return
         if unknown := re.match(r"undeclared reference to '([^']*)'", messages[0]):
-            raise _fault(_unknown_name(unknown[1], source, names)) from None
+            raise _fault(_unknown_name(unknown[1].partition(".")[0] or unknown[1], source, names)) from None
         raise _fault(messages[0]) from None
 
 
