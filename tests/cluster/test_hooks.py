@@ -67,7 +67,7 @@ def test_a_trigger_says_what_it_lacks_and_a_redelivery_starts_nothing_even_after
         try:
             return hooks.deliver(space, *arguments, **options)
         except Refused as refusal:
-            return None if refusal.code == 503 else refusal.code
+            return None if refusal.code in (404, 503) else refusal.code
 
     assert eventually(lambda: accepted("one", {}, key=b"wrong")) == 401
     with pytest.raises(Refused):
