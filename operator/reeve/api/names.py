@@ -32,6 +32,7 @@ ITEM = f"{GROUP}/item"  # the Task's index in the forEach list
 RUN = f"{GROUP}/run"  # the number of the step's run that created the Task
 TURN = f"{GROUP}/turn"  # with `repeat`: the Task's iteration, counted from 0
 LOOP = f"{GROUP}/loop"  # with `repeat`: the work key of the item, which all its turns share
+LOOP_STARTED_AT = f"{GROUP}/loop-started-at"  # on a later turn: when the first, which may be gone, started
 BATCH = f"{GROUP}/batch"  # with `batchSize`: the length of the list that the Task must return
 COMPENSATES = f"{GROUP}/compensates"  # present on a Task that undoes its step
 SUPERSEDED = f"{GROUP}/superseded"  # present once an edit has made the Task obsolete; "continued" if its work stands

@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from reeve.api import files, limits, names
 from reeve.api.environments import used_by
 from reeve.api.fault import Fault
+from reeve.api.kubernetes.meta import parse_time
 from reeve.api.text import quote
 from reeve.api.v1alpha1.requirements import package_name
 from reeve.api.v1alpha1.status import Phase, Usage
@@ -187,6 +188,8 @@ def _file_facts(tasks: Sequence[Task]) -> Iterator[str]:
 def _duration(runs: Sequence[Task | Workflow], now: datetime) -> timedelta | None:
     """Return the time from the first start to the last end, or to now while any is unfinished."""
     starts = [run.status.started_at for run in runs if run.status.started_at]
+    turns = (run for run in runs if isinstance(run, Task) and run.metadata.workflow_uid)
+    starts += filter(None, (parse_time(turn.metadata.annotations.get(names.LOOP_STARTED_AT)) for turn in turns))
     return max(run.status.finished_at or now for run in runs) - min(starts) if starts else None
 
 

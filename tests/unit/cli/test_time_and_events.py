@@ -1,6 +1,5 @@
 """How waits, loops, batches and Triggers show in lint, simulate, graph, diff and status."""
 
-
 import pytest
 
 from reeve.api.kubernetes.kinds import Kind
@@ -98,8 +97,10 @@ def test_diff_says_what_an_edit_does(world, path, value, effect):
 
 
 def test_status_shows_the_iteration_the_batches_and_a_kept_signal(world):
-    world.apply(changed(FLOW, "spec.steps.1", step("paid", needs=["loop"], wait={"signal": {}})))
+    world.apply(workflow(LOOP, step("paid", needs=["loop"], wait={"signal": {}}), FLOW["spec"]["steps"][2]))
     world.signal("paid")
     world.wait(1.5)
     facts = {row.name: row.facts for row in workflow_row(tree_of(world), world.api.now).children}
     assert facts == {"loop": ("iteration 1",), "paid": ("1 signal kept",), "each": ("2/2 batches",)}
+    world.finish()
+    assert workflow_row(tree_of(world), world.api.now).children[0].duration.total_seconds() >= 3

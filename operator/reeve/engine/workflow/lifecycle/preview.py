@@ -54,8 +54,8 @@ def preview(observed: WorkflowSnapshot, now: datetime, evaluator: Evaluator) -> 
     queueing.after_edit(context, before, status)
     if status.ending and edits.should_reopen(context, status, status.ending):
         status = edits.reopened(context, status, status.ending)
-    states = _states_after_patches(context, status)
-    effects = {name: _effect(context, stored.get(name), state) for name, state in states.items()}
+    patched, states = _states_after_patches(context, status)
+    effects = {name: _effect(patched, stored.get(name), state) for name, state in states.items()}
     any_step_runs = any(effect.effect in ("rerun", "run") for effect in effects.values())
     for node in graph.finally_steps:
         has_run = node.name in stored and stored[node.name].phase.ended
@@ -79,13 +79,13 @@ def _why_edits_are_ignored(context: WorkflowContext, status: WorkflowStatus) -> 
     return None
 
 
-def _states_after_patches(context: WorkflowContext, status: WorkflowStatus) -> States:
-    """Return the steps' states as they would be once the edit's patches had superseded or moved their Tasks."""
+def _states_after_patches(context: WorkflowContext, status: WorkflowStatus) -> tuple[WorkflowContext, States]:
+    """Return the context and the states as they would be once the edit's patches had superseded or moved their Tasks."""
     records = forward.records_of(context, status)
     while True:
         states = forward.walk_main_steps(context, records)
         if not (patches := [patch for state in states.values() for patch in state.patches]):
-            return states
+            return context, states
         records |= {name: state.record for name, state in states.items() if state.patches}
         context = replace(context, observed=replace(context.observed, tasks=_patched(context.observed.tasks, patches)))
 
@@ -114,9 +114,9 @@ def _effect(context: WorkflowContext, before: StepStatus | None, after: StepStat
         return Effect(name, "run", "after the steps before it")
     if record.phase is Phase.SKIPPED:
         return Effect(name, "skip", record.message or "")
-    if before and (after.desired or after.wake_at) and not record.items and context.tasks_of(name).last_turn:
-        last = children.turn_of(context.tasks_of(name).last_turn[0])
-        return Effect(name, "run", f"it goes on after iteration {last}")
+    last_turn = None if record.items else context.tasks_of(name).last_turn.get(0)
+    if last_turn and (after.desired or after.wake_at):
+        return Effect(name, "run", f"it goes on after iteration {children.turn_of(last_turn)}")
     if after.desired:
         unit = "batches" if record.ledger.batches else "items"
         count = f"{len(after.desired.counts.unstarted)} of {record.ledger.size} {unit}" if record.items else ""

@@ -14,7 +14,7 @@ from typing import Any
 from reeve.api import limits, names
 from reeve.api.data import Object, Payload, value_of
 from reeve.api.fault import Fault, located, too_large
-from reeve.api.schema.fields import parse_duration
+from reeve.api.schema.fields import parse_duration, time_text
 from reeve.api.stored import digest
 from reeve.api.v1alpha1.status import Reason
 from reeve.api.v1alpha1.task import Task
@@ -28,6 +28,9 @@ from reeve.engine.workflow.steps.item_status import ItemCounts
 from reeve.engine.workflow.steps.plan import ItemSource
 from reeve.engine.workflow.steps.scope import WorkflowValues
 from reeve.engine.workflow.task_index import StepTasks
+
+# The annotations that each turn takes from the turn before.
+HANDED_ON = (names.BATCH, names.LOOP_STARTED_AT)
 
 
 def between_turns(ledger: Ledger, step_tasks: StepTasks) -> set[int]:
@@ -139,5 +142,6 @@ class Loop:
         loop = children.planned_work_of(last)
         work = digest(loop, turn, given.raw.decode())
         annotations = node.kind.item_annotations(context.observed.workflow.metadata, node.step, (work,))
-        annotations |= {key: value for key, value in last.metadata.annotations.items() if key == names.BATCH}
+        annotations[names.LOOP_STARTED_AT] = time_text(last.status.started_at or context.now)
+        annotations |= {key: value for key, value in last.metadata.annotations.items() if key in HANDED_ON}
         return Item(work, given, Payload.of(fields), annotations | {names.LOOP: loop, names.TURN: str(turn)})
