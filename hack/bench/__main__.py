@@ -103,7 +103,9 @@ async def main(rounds: int, only: list[str]) -> None:
     async def measure(measurements: list[Measurement]) -> None:
         for measurement in measurements:
             # These are slow to set up, and take their medians themselves.
-            for _ in range(1 if measurement in (loops.sleeping, rows.waiting, rows.ten_thousand) else rounds):
+            for _ in range(
+                1 if measurement in (loops.turns, loops.sleeping, rows.waiting, rows.ten_thousand) else rounds
+            ):
                 figures = await measurement(client)
                 print(", ".join(f"{name} {value:,.2f}" for name, value in figures.items()), flush=True)
                 for name, value in figures.items():

@@ -1,19 +1,24 @@
 """This module measures sleeping Workflows, the late turns of a loop, and batches."""
 
 import asyncio
-from contextlib import aclosing
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass, field
+from statistics import median
 
 from hack.bench import nodes, probe
 from hack.bench.rows import QUIET_SECONDS, Figures
-from hack.bench.space import BUSYBOX, SETTLE_SECONDS, fresh
+from hack.bench.space import BUSYBOX, SETTLE_SECONDS, Space, fresh
+from reeve.api.data import Object
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.v1alpha1.status import Reason
 from reeve.client.connection import Client
 
 SLEEPERS = 1000
-TURNS = (10, 500)
-# One turn takes too little CPU to read, so each figure is the mean of the turns this near to it.
-AROUND = 8
+# One turn takes too little CPU to read, so this many are read together.
+WINDOW = 16
+# Even then, one reading can be half as much again as the next.
+PAIRS = 7
 DOUBLE = {"python": "def run(input, task): return [row * 2 for row in input['rows']]"}
 
 
@@ -39,31 +44,51 @@ async def sleeping(client: Client) -> Figures:
         return {"sleeping writes": (await probe.read(client)).writes - before.writes}
 
 
-async def turns(client: Client) -> Figures:
-    """Measure the CPU time and the bytes sent for a loop's 10th turn and its 500th."""
+@dataclass
+class PlayedLoop:
+    """An endless loop whose turns end only when they are played."""
+
+    space: Space
+    jobs: AsyncIterator[Object]
+    seen: set[str] = field(default_factory=set)
+
+    async def play(self, count: int) -> None:
+        wanted = len(self.seen) + count
+        while len(self.seen) < wanted:
+            if (job := await anext(self.jobs))["metadata"]["uid"] not in self.seen:
+                self.seen.add(job["metadata"]["uid"])
+                await nodes.finish(self.space, job)
+
+    async def measure(self) -> tuple[float, float]:
+        """Play WINDOW turns, and return the milliseconds of CPU and the bytes sent for each."""
+        await asyncio.sleep(2)  # for the last turn's clean-up
+        before = await probe.read(self.space.client)
+        await self.play(WINDOW)
+        await asyncio.sleep(2)
+        after = await probe.read(self.space.client)
+        return (after.cpu_seconds - before.cpu_seconds) / WINDOW * 1000, (after.sent_bytes - before.sent_bytes) / WINDOW
+
+
+@asynccontextmanager
+async def _loop(client: Client) -> AsyncIterator[PlayedLoop]:
     repeat = {"until": "<% iteration > 9000 %>", "input": {"before": "<% size(output) %>"}, "limit": 1000}
-    edges = {middle + side for middle in TURNS for side in (-AROUND, AROUND)}
-    seen, readings = set[str](), dict[int, probe.Reading]()
-    async with fresh(client, can_delete=False) as space:
+    async with fresh(client, can_delete=False) as space, aclosing(space.changes(Kind.JOB)) as jobs:
         await space.create(Kind.WORKFLOW, "loop", spec={"steps": [{"name": "a", "run": BUSYBOX, "repeat": repeat}]})
-        async with aclosing(space.changes(Kind.JOB)) as jobs:
-            async for job in jobs:
-                if job["metadata"]["uid"] in seen:
-                    continue
-                seen.add(job["metadata"]["uid"])
-                if len(seen) in edges:
-                    await asyncio.sleep(2)  # for the last turn's clean-up
-                    readings[len(seen)] = await probe.read(client)
-                    if len(seen) == max(edges):
-                        break
-                await nodes.finish(space, job)
-    spans = {at: (readings[at - AROUND], readings[at + AROUND]) for at in TURNS}
-    cpu = {
-        f"turn {at}": (end.cpu_seconds - start.cpu_seconds) / (2 * AROUND) * 1000 for at, (start, end) in spans.items()
-    }
-    return cpu | {
-        f"turn {at} bytes": (end.sent_bytes - start.sent_bytes) / (2 * AROUND) for at, (start, end) in spans.items()
-    }
+        yield PlayedLoop(space, jobs)
+
+
+async def turns(client: Client) -> Figures:
+    """Measure the turns of a loop around its 500th, in turn with those of new loops around their 10th."""
+    found: dict[int, list[tuple[float, float]]] = {10: [], 500: []}
+    async with _loop(client) as old:
+        await old.play(500 - PAIRS * WINDOW // 2)
+        for _ in range(PAIRS):
+            async with _loop(client) as new:
+                await new.play(10 - WINDOW // 2)
+                found[10].append(await new.measure())
+            found[500].append(await old.measure())
+    cpu = {f"turn {at}": median(cpu for cpu, _ in windows) for at, windows in found.items()}
+    return cpu | {f"turn {at} bytes": median(sent for _, sent in windows) for at, windows in found.items()}
 
 
 async def batches(client: Client) -> Figures:

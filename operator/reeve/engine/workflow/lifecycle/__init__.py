@@ -5,6 +5,9 @@ Read the modules in this order:
 - `forward.py` runs the steps, and decides when and how they have ended.
 - `ending.py` unwinds the Workflow: it stops what still runs, calls `compensation.py`, and runs `finally`.
 - `edits.py` accepts or refuses each new generation, and reopens a Workflow that has ended.
+- `queueing.py` makes the Workflow wait for a slot of its concurrency key.
+- `signalling.py` keeps the key of its callbacks, and counts its Signals.
+- `old_turns.py` deletes the turns of loops that are no longer needed.
 - `preview.py` predicts what an edit would do, for the command line.
 - `retention.py` deletes the Tasks, or the Workflow, some time after the end.
 

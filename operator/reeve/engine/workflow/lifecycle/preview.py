@@ -80,7 +80,7 @@ def _why_edits_are_ignored(context: WorkflowContext, status: WorkflowStatus) -> 
 
 
 def _states_after_patches(context: WorkflowContext, status: WorkflowStatus) -> tuple[WorkflowContext, States]:
-    """Return the context and the states as they would be once the edit's patches had superseded or moved their Tasks."""
+    """Return the context and the states as they would be once the edit had superseded or moved the Tasks."""
     records = forward.records_of(context, status)
     while True:
         states = forward.walk_main_steps(context, records)

@@ -9,7 +9,8 @@ uses these modules:
 - `plan.py` defines the plan, and evaluates items again in batches as their Tasks fall due.
 - `item_status.py` keeps the step's ledger in line with the plan and with the Tasks that exist.
 - `desired_tasks.py` builds the missing Tasks, and sums up the existing Tasks in the step's status.
-- `continuation.py` tells a supervisor's new Task which earlier Tasks it goes on from.
+- `loops.py` judges the turns of a step that has `repeat`, and evaluates the next.
+- `continuation.py` tells a supervisor's or a wait's new Task which earlier Tasks it goes on from.
 
 The walk returns a `StepState` (`state.py`) for each step, and `scheduling.py` picks the Tasks to create within the
 limits on parallelism. `early_create.py` saves a status write when a step starts.
@@ -18,6 +19,7 @@ Terms:
 
 - A *record* is a step's entry in `status.steps`.
 - An *item* is one element of a `forEach` list. A step without `forEach` has a single item, at index 0.
+- A *turn* is one run of an item under `repeat`, with a Task of its own.
 - A *plan* lists the work keys of a step's items.
 - A *work key* is a digest shared by all Tasks that try the same work. Workers get it as their idempotency key.
 - A *ledger* is the part of a record that says which items' Tasks were created, have succeeded and have failed.

@@ -122,11 +122,8 @@ def count(ledger: Ledger, step_tasks: StepTasks, observed: Snapshot) -> ItemCoun
     undecided = set(range(ledger.size)) - counts.succeeded - counts.failed
     untouched = undecided.difference(created, step_tasks.current, step_tasks.last_deleted, turns)
     for index in sorted(undecided - untouched):
-        task, deleted = step_tasks.current.get(index), step_tasks.last_deleted.get(index)
-        if task and deleted and children.age_order(deleted) > children.age_order(task):
-            task = None
-        if task and index in created and children.turn_of(task) < turns.get(index, 0):
-            task = None
+        task = _latest_task(step_tasks, index, turns.get(index, 0) if index in created else 0)
+        deleted = step_tasks.last_deleted.get(index)
         if task and (index in created or children.run_of(task) == ledger.run or not children.has_failed(task)):
             # A Task with no status cannot have started anything, and recording it only later saves a write.
             if task.status.conditions:
@@ -160,6 +157,14 @@ def count(ledger: Ledger, step_tasks: StepTasks, observed: Snapshot) -> ItemCoun
         turns=turn_numbers.text(turns),
     )
     return counts
+
+
+def _latest_task(step_tasks: StepTasks, index: int, recorded_turn: int) -> Task | None:
+    """Return the item's latest Task, or None if it has had a later one that is gone."""
+    task, deleted = step_tasks.current.get(index), step_tasks.last_deleted.get(index)
+    if task is None or (deleted and children.age_order(deleted) > children.age_order(task)):
+        return None
+    return task if children.turn_of(task) >= recorded_turn else None
 
 
 def _next_turn(step_tasks: StepTasks, index: int) -> int:
