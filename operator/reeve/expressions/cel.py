@@ -35,6 +35,7 @@ MIXED_BRANCHES = re.compile(r"'_\?_:_' applied to '\((bool|dyn),")
 ADVICE = {
     "Iteration budget exceeded": "its loops reach 10,000 iterations; move this work into a step",
     "Unimplemented type": "it gives a value that JSON cannot hold; end an optional with .orValue(…)",
+    "returned a result with an exception set": "it passes on an optional; end the optional with .orValue(…)",
 }
 
 
@@ -121,6 +122,8 @@ def _unknown_name(name: str, source: str, names: tuple[str, ...]) -> str:
     advice = suggestion(name, variables) or f"; this field can read {', '.join(variables)}"
     texts = [token.text for token in tokens(source)]
     if (name, "(") in pairwise(texts):
+        if name in FUNCTIONS:
+            return f"{name}() is not called like this; the reference of expressions shows its arguments"
         advice = suggestion(name, FUNCTIONS) or "; the reference of expressions lists them all"
         return f"there is no function {quote(name)}{advice}"
     return f"{quote(name)} is not known here{advice}"
@@ -145,6 +148,10 @@ def _as_json(value: Any) -> Any:
     return time_text(value) if isinstance(value, datetime) else value
 
 
+def _explained(message: str, whole_error: str) -> Fault:
+    return _fault(next((advice for sign, advice in ADVICE.items() if sign in whole_error), message))
+
+
 def evaluate(source: str, variables: Mapping[str, Any]) -> bytes:
     """Return the expression's result as canonical JSON, or raise a Fault."""
     if holds_nul(variables):
@@ -153,10 +160,9 @@ def evaluate(source: str, variables: Mapping[str, Any]) -> bytes:
         result = _program(source, tuple(sorted(variables))).eval(data=variables)
         value = result.plain_value()
     except (RuntimeError, ValueError, OverflowError) as error:
-        known = (advice for sign, advice in ADVICE.items() if sign in str(error))
-        raise _fault(next(known, _error_messages(error)[0])) from None
+        raise _explained(_error_messages(error)[0], str(error)) from None
     if result.type() == cel.Type.ERROR:
-        raise _fault(re.sub(r"^[A-Z_]+: ", "", str(value)))
+        raise _explained(re.sub(r"^[A-Z_]+: ", "", str(value)), str(value))
     raw = Payload.of(valid_data(_as_json(value), "the result", Reason.EXPRESSION_ERROR)).raw
     if len(raw) > limits.EXPRESSION_BYTES:
         raise too_large("the result", len(raw), limits.EXPRESSION_BYTES)

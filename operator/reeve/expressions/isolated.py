@@ -5,6 +5,7 @@
 """
 
 import pickle
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -26,6 +27,9 @@ TOO_BIG = (
     f"needed more than {limits.size_text(limits.EXPRESSION_MEMORY)} of memory, or recursed without end; "
     "move this work into a step"
 )
+# The CEL library crashes when it hands an optional to one of Reeve's functions, or sorts the keys of a map with one.
+OR_AN_OPTIONAL = "; if it passes an optional to a function, end the optional with .orValue(…)"
+OPTIONAL = re.compile(rb"[.\[]\?|optional\.")
 
 
 class NamespaceEvaluator(Evaluator):
@@ -85,4 +89,5 @@ def _ask(child: Subprocess, request: bytes) -> tuple[Any, float]:
         except SubprocessDied as death:
             if death.ran_out_of_time:
                 return Fault(Reason.EXPRESSION_ERROR, TOO_SLOW), limits.EXPRESSION_SECONDS
-    return Fault(Reason.EXPRESSION_ERROR, TOO_BIG), limits.EXPRESSION_SECONDS
+    message = TOO_BIG + OR_AN_OPTIONAL * bool(OPTIONAL.search(request))
+    return Fault(Reason.EXPRESSION_ERROR, message), limits.EXPRESSION_SECONDS

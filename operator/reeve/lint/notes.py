@@ -45,6 +45,10 @@ def notes(body: Object, graph: Graph | None) -> Iterator[Problem]:
             advice = "annotate a ServiceAccount of your own, and name it in access.serviceAccount"
             problem = f"a cloud trusts a ServiceAccount by name, and each attempt's has a new name; {advice}"
             yield ("spec", "access", "serviceAccountAnnotations", key), problem
+    for index, step in enumerate(body["spec"].get("finally") or ()):
+        if "signal" in (step.get("wait") or ()) and not step.get("timeout"):
+            problem = "nothing but its signal ends this wait, since neither a failure nor a cancel stops `finally`"
+            yield ("spec", "finally", index, "wait"), f"{problem}; give the step a timeout"
     for index, schedule in enumerate(body["spec"].get("schedules", ())):
         for difference in differences_from_cronjob(Schedule.model_validate(schedule)):
             yield ("spec", "schedules", index, "cron"), difference

@@ -104,3 +104,9 @@ def test_status_shows_the_iteration_the_batches_and_a_kept_signal(world):
     assert facts == {"loop": ("iteration 1",), "paid": ("1 signal kept",), "each": ("2/2 batches",)}
     world.finish()
     assert workflow_row(tree_of(world), world.api.now).children[0].duration.total_seconds() >= 3
+
+
+@pytest.mark.parametrize("timeout", [{}, {"timeout": "1h"}])
+def test_lint_notes_a_wait_in_finally_that_nothing_but_a_signal_ends(saved, timeout):
+    flow = workflow(step("a", "x"), finally_=[step("done", wait={"signal": {}}, **timeout)])
+    assert ("give the step a timeout" in reeve("lint", saved(flow)).out) == (not timeout)

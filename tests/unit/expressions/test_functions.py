@@ -3,6 +3,7 @@
 import pytest
 
 from reeve.api.fault import Fault
+from reeve.client.evaluator import evaluator
 from reeve.expressions.operations import InProcess
 from reeve.expressions.template import Template
 
@@ -50,6 +51,8 @@ def test_a_function_gives_its_value(source, expected):
         ("fromJSON('{')", "the argument of fromJSON() is not JSON"),
         ("""fromJSON(r'"a\\u0000b"')""", "holds a NUL character"),
         ("toJSON({1: 2})", "JSON keys are strings"),
+        ("sum([input.?n])", "end the optional with .orValue"),
+        ("max(1, 2, 3)", "max() is not called like this"),
         ("fromJson(input.text)", 'there is no function "fromJson"; did you mean "fromJSON"?'),
         ("input.text.frobnicate()", 'there is no function "frobnicate"; the reference'),
         ("size(inptu)", '"inptu" is not known here; did you mean "input"?'),
@@ -59,3 +62,9 @@ def test_a_misuse_is_explained(source, message):
     with pytest.raises(Fault) as caught:
         value(source)
     assert message in caught.value.message
+
+
+def test_an_optional_that_crashes_the_library_fails_only_its_expression():
+    with pytest.raises(Fault, match=r"end the optional with \.orValue"):
+        Template.parse("<% toJSON(input.?n) %>", "field").render(SCOPE, evaluator())
+    assert Template.parse("<% toJSON(input.?n.orValue(0)) %>", "field").render(SCOPE, evaluator()) == "3"

@@ -154,8 +154,9 @@ def _after_ending(context: WorkflowContext, status: WorkflowStatus) -> Decision[
     assert ending
     if ending.final is None:
         updates, activity = unwind(context, ending, forward.records_of(context, status))
-        # A finished run has released its slot, and needs one again to retry a compensation or to be undone.
-        if activity and status.concurrency and not queueing.has_slot(status):
+        # A finished run has no slot, and needs one to retry a compensation, to be undone, or for a new `finally` step.
+        had_finished = context.observed.workflow.status.phase.ended
+        if activity and (status.concurrency or had_finished) and not queueing.has_slot(status):
             status, may_go_on = queueing.take_slot(context, status, only_to_unwind=True)
             if not may_go_on:
                 return Decision(status)
@@ -220,6 +221,8 @@ def _hold(context: WorkflowContext, status: WorkflowStatus, fault: Fault) -> Dec
 
     Nothing is started or undone, so reverting the edit lets the Workflow carry on where it was.
     """
+    if status.is_queued and status.ending is None and (ending := forward.cancellation_of(context)):
+        return Decision(queueing.turned_away(status, ending))
     status = status.but(phase=Phase.FAILED, reason=fault.reason, message=clip(fault.message))
     status = status.but(steps=tuple(item_status.with_updated_ledgers(record, context) for record in status.steps))
     if status.ending is None and status.accepted_generation is not None:

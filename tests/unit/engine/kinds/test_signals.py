@@ -209,3 +209,15 @@ def test_a_bad_callback_says_what_to_write(world, fields, message):
     status = world.finish(workflow(step("a", "x") | fields, step("done", wait={"signal": {}})))
     assert status["reason"] == "InvalidSpec"
     assert message in status["message"]
+
+
+def test_an_edit_of_the_time_out_does_not_lose_a_signal_that_is_being_used(world):
+    world.apply(export(timeout="1h"))
+    assert is_waiting(world)
+    world.stop_operator()
+    task = world.tasks("done")[0]
+    used = {"stage": "DiscardSignals", "candidate": {"output": {"job": 7}}}
+    world.api.patch(Kind.TASK, task["metadata"]["name"], {"status": used})
+    world.apply(export(timeout="2h"))
+    world.start_operator()
+    assert world.finish()["output"] == {"job": 7}

@@ -134,3 +134,18 @@ def test_a_restored_sleep_ends_when_it_would_have(world):
     lose_everything(world)
     bring_back(world, backup, resume=True)
     assert world.finish()["finishedAt"] == world.tasks("pause")[0]["status"]["wait"]["until"]
+
+
+@pytest.mark.parametrize("ending", ["timeout", "cancel"])
+def test_a_resumed_wait_is_withdrawn_once_when_another_step_fails(world, ending):
+    wait = step("pause", wait={"signal": {}}, timeout="1m")
+    world.apply(workflow(wait))
+    world.wait(5)
+    world.edit(cancel=ending == "cancel")
+    world.finish()
+    world.edit(cancel=False, resumes=1, steps=[wait, step("a", "sleep 5; exit 1")])
+    assert phases(world.finish()) == {"pause": "Skipped", "a": "Failed"}
+    assert len(world.tasks("pause")) == 2
+    world.edit(steps=[wait, step("a", "sleep 1")])
+    world.signal("pause")
+    assert world.finish()["phase"] == "Succeeded"

@@ -244,3 +244,23 @@ def test_the_simulation_catches_a_planted_bug(monkeypatch, name, bug, caught_by)
     monkeypatch.setattr(RunQueues, name, bug)
     with pytest.raises(AssertionError, match=caught_by):
         all(WithRivals(seed).run() for seed in range(150))
+
+
+def test_a_finished_run_that_gains_a_key_and_a_finally_step_waits_for_a_slot(world):
+    world.apply(workflow(step("a", "sleep 10"), name="a", input={"customer": "acme"}), flow("b", "sleep 100"))
+    world.wait(30)
+    world.apply(flow("a", **CLEAN_UP))
+    world.wait(30)
+    assert (states(world)["a"], "last" in world.ran) == ("Queued", False)
+    world.wait(100)
+    assert (states(world)["a"], "last" in world.ran) == ("Succeeded", True)
+
+
+def test_a_queued_run_that_is_cancelled_while_its_spec_is_invalid_runs_nothing(world):
+    world.apply(flow("a", "sleep 100"), flow("b", **CLEAN_UP))
+    world.wait(5)
+    edit(world, "b", cancel=True, steps=[step("b", "x", needs=["absent"])])
+    world.wait(5)
+    edit(world, "b", steps=[step("b", "x")])
+    world.wait(200)
+    assert (states(world)["b"], world.ran) == ("Cancelled", ["a"])

@@ -197,3 +197,8 @@ def test_removed_turns_still_count_against_the_budget_after_a_restart(world):
     world.wait(6.5)
     world.start_operator()
     assert (world.finish()["reason"], len(world.ran)) == ("BudgetExceeded", 8)
+
+
+def test_a_next_input_that_cannot_be_evaluated_fails_only_its_item(world):
+    loop = {"input": {"n": "<% output.n + 3 / item %>"}}
+    assert world.finish(counting(forEach=[0, 1], loop=loop, optional=True))["output"] == [None, {"n": 3, "kept": True}]

@@ -92,7 +92,9 @@ def _may_start(context: WorkflowContext, states: States) -> Iterable[str]:
     if not any(state.failing for state in states.values()):
         return states
     # After a failure no new step starts. A step that has begun goes on, as does a failed step that was edited.
-    return [name for name in states if _has_been_tried(context.tasks_of(name))]
+    # A wait does not, since it would only be withdrawn again.
+    nodes = context.graph.nodes
+    return [name for name in states if _has_been_tried(context.tasks_of(name)) and not nodes[name].kind.only_waits]
 
 
 def _has_been_tried(step_tasks: StepTasks) -> bool:

@@ -78,6 +78,9 @@ class Loop:
         for index, last in list(counts.between_turns.items()):
             try:
                 at = self._next_turn_at(last)
+                if at and at <= context.now and self.node.for_each:
+                    # An input that cannot be evaluated must fail its own item, and not the creation of all of them.
+                    self._turn_after(last)
             except Fault as fault:
                 at, counts.faults[index] = None, fault
             if at is None:

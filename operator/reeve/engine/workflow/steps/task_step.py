@@ -88,9 +88,11 @@ def _supersede_outdated_gates(node: Node, items: ItemSource, step_tasks: StepTas
     """
 
     def is_idle(task: Task) -> bool:
-        status = task.status
-        has_begun = status.attempts or kind_of_task(task).has_begun(status)
-        return not status.phase.ended and (status.phase is Phase.WAITING or node.kind.only_waits or not has_begun)
+        status, kind = task.status, kind_of_task(task)
+        if kind.only_waits:
+            return not status.phase.ended and kind.can_replace(task)
+        has_begun = status.attempts or kind.has_begun(status)
+        return not status.phase.ended and (status.phase is Phase.WAITING or not has_begun)
 
     def is_outdated(task: Task, item: Item) -> bool:
         spec, fields = task.spec, item.spec.value
