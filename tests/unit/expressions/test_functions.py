@@ -51,7 +51,6 @@ def test_a_function_gives_its_value(source, expected):
         ("fromJSON('{')", "the argument of fromJSON() is not JSON"),
         ("""fromJSON(r'"a\\u0000b"')""", "holds a NUL character"),
         ("toJSON({1: 2})", "JSON keys are strings"),
-        ("sum([input.?n])", "end the optional with .orValue"),
         ("max(1, 2, 3)", "max() is not called like this"),
         ("fromJson(input.text)", 'there is no function "fromJson"; did you mean "fromJSON"?'),
         ("input.text.frobnicate()", 'there is no function "frobnicate"; the reference'),
@@ -64,7 +63,8 @@ def test_a_misuse_is_explained(source, message):
     assert message in caught.value.message
 
 
-def test_an_optional_that_crashes_the_library_fails_only_its_expression():
+@pytest.mark.parametrize(("source", "expected"), [("toJSON(input.?n{})", "3"), ("sum([input.?n{}])", 3)])
+def test_an_optional_that_crashes_the_library_fails_only_its_expression(source, expected):
     with pytest.raises(Fault, match=r"end the optional with \.orValue"):
-        Template.parse("<% toJSON(input.?n) %>", "field").render(SCOPE, evaluator())
-    assert Template.parse("<% toJSON(input.?n.orValue(0)) %>", "field").render(SCOPE, evaluator()) == "3"
+        Template.parse(f"<% {source.format('')} %>", "field").render(SCOPE, evaluator())
+    assert Template.parse(f"<% {source.format('.orValue(0)')} %>", "field").render(SCOPE, evaluator()) == expected
