@@ -6,6 +6,8 @@ TESTS := tests/unit
 LINTERS := .local/linters/bin
 FROM_CONDA_FORGE := $(BIN)/python hack/cluster/conda_install.py .local
 IN_CLUSTER := eval "$$(hack/cluster.sh env)" &&
+# The tests start thousands of Python processes, and each would compile Reeve again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help demo demo-llm demo-pandas test unit unit-on lint format cluster-test outage-test store-test bench chaos simulate fuzz up down env generate lock
 

@@ -66,7 +66,9 @@ class _Handler(BaseHTTPRequestHandler):
         api, seen = self.server.api, int(query["resourceVersion"])
         self._reply(200, b"")
         with suppress(OSError):
-            while not api.is_stopping.wait(0.01):
+            while not api.is_stopping:
+                with api.changed:
+                    api.changed.wait_for(lambda: api.is_stopping or api.events[seen:])  # noqa: B023
                 for place, body, is_deleted in api.events[seen:]:
                     seen += 1
                     if place == wanted:
@@ -79,7 +81,7 @@ class FilesApi:
         self.objects, self.events, self.tokens, self.logs = defaultdict(dict), [], {}, {}
         # Each call as (verb, group, resource), and the status code for each (verb, namespace, plural) that fails.
         self.calls, self.failures = set(), {}
-        self.is_stopping = threading.Event()
+        self.is_stopping, self.changed = False, threading.Condition()
         self.put(Kind.NAMESPACE, None, "kube-system")
 
     @contextmanager
@@ -91,7 +93,9 @@ class FilesApi:
             try:
                 yield self
             finally:
-                self.is_stopping.set()
+                with self.changed:
+                    self.is_stopping = True
+                    self.changed.notify_all()
                 server.shutdown()
 
     def put(self, kind, namespace, name, owner=None, metadata=None, **content):
@@ -109,7 +113,9 @@ class FilesApi:
     def announce(self, body, is_deleted=False):
         """Tell the watches of an object that was changed in place."""
         body["metadata"]["resourceVersion"] = str(len(self.events) + 1)
-        self.events.append((self._place(body), json.loads(json.dumps(body)), is_deleted))
+        with self.changed:
+            self.events.append((self._place(body), json.loads(json.dumps(body)), is_deleted))
+            self.changed.notify_all()
         return body
 
     def delete(self, *bodies):

@@ -18,6 +18,8 @@ from tests.support.simulation import LastingTrouble, Restore, Simulation
 from tests.support.world import World
 
 SEEDS = range(150)
+# The seeds that catch the two rarest planted bugs come first, which saves a search of a minute for each.
+TELLING_SEEDS = (106, 119, *SEEDS)
 TROUBLE_SEEDS = range(60)
 SAGA = (
     worker("once", "sleep 1", atMostOnce=True, concurrency=1),
@@ -63,7 +65,7 @@ def test_an_agent_refunds_each_order_once(seed):
 def test_the_simulation_catches_a_supervisor_that_forgets_a_call(monkeypatch, name):
     monkeypatch.setattr(calls, name, lambda *_: None)
     with pytest.raises(AssertionError, match="an order was refunded twice"):
-        all(Refunds(seed).run() for seed in SEEDS)
+        all(Refunds(seed).run() for seed in TELLING_SEEDS)
 
 
 def test_the_simulation_catches_a_forged_file_that_nothing_checks(monkeypatch):
@@ -107,7 +109,7 @@ def forgetting_what_was_created(count):
 def test_the_simulation_catches_a_planted_bug(monkeypatch, target, name, bug, fault, caught_by):
     monkeypatch.setattr(target, name, bug)
     with pytest.raises(AssertionError, match=caught_by):
-        all(Simulation(seed).with_only(fault).run() for seed in SEEDS)
+        all(Simulation(seed).with_only(fault).run() for seed in TELLING_SEEDS)
 
 
 @pytest.mark.parametrize(
