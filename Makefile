@@ -24,6 +24,8 @@ demo-pandas: up ## Take a 20 MB CSV file through pandas to a chart on your disk
 	@$(IN_CLUSTER) hack/demo-pandas.sh
 
 # Setting up and the outage tests mostly wait, so other checks run beside them.
+# Kubernetes shares the cores with the tests, so it may spend memory to collect garbage less often.
+test: export GOGC = 300
 test: $(VENV) ## Set everything up and run every check
 	@$(MAKE) -s -j 2 up lint
 	@$(MAKE) -s -o up cluster-test
@@ -31,7 +33,7 @@ test: $(VENV) ## Set everything up and run every check
 
 unit: $(VENV) ## Run the tests that need no cluster
 	@echo "==> Unit tests"
-	@$(BIN)/python -m pytest -q -n 2 $(TESTS)
+	@nice $(BIN)/python -m pytest -q -n 2 --dist worksteal $(TESTS)
 
 unit-on: $(VENV) ## Run them on a Python from conda-forge: make unit-on PYTHON_VERSION=3.14
 	@$(FROM_CONDA_FORGE) .local/python-$(PYTHON_VERSION) python=$(PYTHON_VERSION)

@@ -5,15 +5,14 @@ import secrets
 import ssl
 import subprocess
 import time
-import urllib.error
 import urllib.parse
-import urllib.request
 from base64 import b64decode
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import urllib3
 import yaml
 
 from reeve.api.grants import Grant, Grantable
@@ -70,20 +69,29 @@ def _access():
     return cluster["server"], context, {"Authorization": f"Bearer {user['token']}"} if "token" in user else {}
 
 
+@cache
+def _connections():
+    """Kept open, since a handshake costs the tests and the API server several times what a request does."""
+    return urllib3.PoolManager(maxsize=16, ssl_context=_access()[1], retries=False, timeout=60)
+
+
 def request(
     method, path, body=None, *, user=None, group=None, content_type="application/json", more_headers=None, **query
 ):
     """Far cheaper than kubectl, which matters to tests that poll."""
-    server, context, headers = _access()
+    server, _, headers = _access()
     headers = headers | {"Content-Type": content_type} | ({"Impersonate-User": user} if user else {})
     headers |= ({"Impersonate-Group": group} if group else {}) | (more_headers or {})
     data = body.encode() if isinstance(body, str) else None if body is None else json.dumps(body).encode()
-    call = urllib.request.Request(f"{server}{path}?{urllib.parse.urlencode(query)}", data, headers, method=method)
     try:
-        with urllib.request.urlopen(call, context=context, timeout=60) as response:
-            return json.load(response)
-    except urllib.error.HTTPError as error:
-        raise Refused(error.code, json.load(error)["message"]) from None
+        response = _connections().request(
+            method, f"{server}{path}?{urllib.parse.urlencode(query)}", data, None, headers
+        )
+    except urllib3.exceptions.HTTPError as error:
+        raise ConnectionError(error) from error
+    if response.status >= 400:
+        raise Refused(response.status, response.json()["message"])
+    return response.json()
 
 
 class Space:
