@@ -8,10 +8,11 @@ from typing import NamedTuple
 CALLBACKS = "reeveCallbacks"
 
 
+# No group here is repeated possessively, since Python before 3.11.5 matches that wrongly.
 def _string(quote: str) -> str:
     stop = "" if len(quote) == 3 else r"\n"
-    raw = rf"(?:[bB]?[rR]|[rR][bB]){quote}(?:(?!{quote})[^{stop}\0])*+{quote}"
-    escaped = rf"[bB]?{quote}(?:\\.|(?!{quote})[^{stop}\\])*+{quote}"
+    raw = rf"(?:[bB]?[rR]|[rR][bB]){quote}(?:(?!{quote})[^{stop}\0])*{quote}"
+    escaped = rf"[bB]?{quote}(?:\\.|(?!{quote})[^{stop}\\])*{quote}"
     return f"{raw}|{escaped}"
 
 
@@ -20,7 +21,7 @@ TOKEN = re.compile(
         f"(?P<{kind}>{pattern})"
         for kind, pattern in {
             "close": r"%>",
-            "blank": r"\s++|//(?:(?!%>)[^\n])*+",
+            "blank": r"\s++|//(?:(?!%>)[^\n])*",
             "string": "|".join(map(_string, ('"""', "'''", '"', "'"))),
             "unclosed": r"['\"]",
             "name": r"[A-Za-z_][A-Za-z0-9_]*+",
