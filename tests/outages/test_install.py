@@ -56,8 +56,8 @@ def install_and_run(reeve, name):
         kubectl("delete", "namespace", name, "--wait=false")
 
 
-def remove_reeve():
-    everything = command("reeve", "manifests", "--files", "--hooks").stdout
+def remove_reeve(reeve=lambda *words: command("reeve", *words).stdout):
+    everything = reeve("manifests", "--files", "--hooks")
     kubectl("delete", "--ignore-not-found", "--wait", "--timeout=3m", "-f", "-", stdin=everything)
 
 
@@ -66,7 +66,7 @@ def test_uninstalling_leaves_nothing_and_three_commands_install_it_again(tmp_pat
     with Space() as space:
         space.apply(workflow(step("a", "trap exit TERM; echo holding; sleep 999 & wait")))
         space.pod_saying("holding")
-        remove_reeve()
+        remove_reeve(reeve)
         assert "reeve" not in kubectl("get", "crd,clusterroles,validatingadmissionpolicies,namespaces", "-o", "name")
         eventually(
             lambda: not space.kubectl("get", "jobs,pods,serviceaccounts", "-l", "reeve.dev/task", "-o", "name"),

@@ -89,5 +89,5 @@ def _ask(child: Subprocess, request: bytes) -> tuple[Any, float]:
         except SubprocessDied as death:
             if death.ran_out_of_time:
                 return Fault(Reason.EXPRESSION_ERROR, TOO_SLOW), limits.EXPRESSION_SECONDS
-    message = TOO_BIG + OR_AN_OPTIONAL * bool(OPTIONAL.search(request))
+    message = TOO_BIG + OR_AN_OPTIONAL if OPTIONAL.search(request) else TOO_BIG
     return Fault(Reason.EXPRESSION_ERROR, message), limits.EXPRESSION_SECONDS

@@ -79,7 +79,7 @@ class Loop:
             try:
                 at = self._next_turn_at(last)
                 if at and at <= context.now and self.node.for_each:
-                    # An input that cannot be evaluated must fail its own item, and not the creation of all of them.
+                    # Evaluate the next input here, so that a bad one fails only its own item.
                     self._turn_after(last)
             except Fault as fault:
                 at, counts.faults[index] = None, fault
