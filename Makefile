@@ -94,7 +94,7 @@ generate: $(VENV) ## Write crds/, the chart's files and their reference pages
 	@$(BIN)/python -m hack.generate
 
 lock: ## Pin the dependencies in hack/locks and worker-images/python/requirements.txt (needs uv)
-	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra traces \
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --extra traces --extra web \
 	  -o hack/locks/runtime.txt
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --all-extras \
 	  -c hack/locks/runtime.txt -o hack/locks/dev.txt

@@ -71,6 +71,13 @@ spec:
                 description: The reason for the decision. With Revise, the worker receives this as feedback.
                 maxLength: 4096
                 type: string
+              set:
+                description: With Approve, new values for fields of the input that the gate lists as `editable`.
+                additionalProperties:
+                  nullable: true
+                  x-kubernetes-preserve-unknown-fields: true
+                type: object
+                x-kubernetes-map-type: atomic
             required:
             - task
             - request

@@ -68,6 +68,28 @@ spec:
               inputDigest:
                 description: A digest of the input that the key stands for.
                 type: string
+              askedDigest:
+                description: If reviewers corrected that input, a digest of what was asked for. The key stands for that too.
+                type: string
+              correction:
+                description: What those reviewers changed.
+                properties:
+                  values:
+                    description: The new value of each field that was changed.
+                    additionalProperties:
+                      nullable: true
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  by:
+                    description: The users who have approved these values.
+                    items:
+                      type: string
+                    type: array
+                required:
+                - values
+                - by
+                type: object
               holder:
                 description: The Task that does, or did, the work. Absent while the key is free.
                 properties:

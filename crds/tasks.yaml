@@ -581,7 +581,8 @@ spec:
                     description: The people who must approve the output. They are asked last.
                     properties:
                       users:
-                        description: The users who may decide, by their Kubernetes user names.
+                        description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web
+                          server's.
                         items:
                           maxLength: 512
                           minLength: 1
@@ -658,7 +659,7 @@ spec:
                   for them.
                 properties:
                   users:
-                    description: The users who may decide, by their Kubernetes user names.
+                    description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web server's.
                     items:
                       maxLength: 512
                       minLength: 1
@@ -706,6 +707,15 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
+                  editable:
+                    description: The top-level fields of the input that a reviewer may correct when approving.
+                    items:
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    maxItems: 32
+                    minItems: 1
+                    type: array
                 type: object
                 x-kubernetes-validations:
                 - message: set users or groups
@@ -716,7 +726,7 @@ spec:
                 description: 'People to ask instead of failing: Approve tries again, Reject fails.'
                 properties:
                   users:
-                    description: The users who may decide, by their Kubernetes user names.
+                    description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web server's.
                     items:
                       maxLength: 512
                       minLength: 1
@@ -1422,9 +1432,35 @@ spec:
                     description: How many different people must approve.
                     type: integer
                   approvedBy:
-                    description: The users who have approved so far.
+                    description: The users who have approved the request as it stands, so far.
                     items:
                       type: string
+                    type: array
+                  editable:
+                    description: The fields of the input that a reviewer may correct.
+                    items:
+                      type: string
+                    type: array
+                  proposals:
+                    description: The corrections that have been approved so far. A quorum must agree on one, or on none.
+                    items:
+                      properties:
+                        values:
+                          description: The new value of each field that was changed.
+                          additionalProperties:
+                            nullable: true
+                            x-kubernetes-preserve-unknown-fields: true
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        by:
+                          description: The users who have approved these values.
+                          items:
+                            type: string
+                          type: array
+                      required:
+                      - values
+                      - by
+                      type: object
                     type: array
                   ignored:
                     description: The Approvals that did not count, each with the reason.
@@ -1452,6 +1488,25 @@ spec:
                 items:
                   type: string
                 type: array
+              correction:
+                description: What reviewers have changed in the input. `spec.input` keeps what was asked for.
+                properties:
+                  values:
+                    description: The new value of each field that was changed.
+                    additionalProperties:
+                      nullable: true
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  by:
+                    description: The users who have approved these values.
+                    items:
+                      type: string
+                    type: array
+                required:
+                - values
+                - by
+                type: object
               candidate:
                 description: An output that has yet to pass validation. No other step sees it.
                 properties:
@@ -1634,7 +1689,7 @@ spec:
                       description: The decision's number, counted from 1.
                       type: integer
                     kind:
-                      description: Verdict, Approval, Fallback, Escalation, RefusedCall, BudgetStop or Reuse.
+                      description: Verdict, Approval, Correction, Fallback, Escalation, RefusedCall, BudgetStop or Reuse.
                       type: string
                     outcome:
                       description: What was decided, in one word.

@@ -712,7 +712,7 @@ spec:
                   Task.'
                 properties:
                   users:
-                    description: The users who may decide, by their Kubernetes user names.
+                    description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web server's.
                     items:
                       maxLength: 512
                       minLength: 1
@@ -760,6 +760,15 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                     type: string
+                  editable:
+                    description: The top-level fields of the input that a reviewer may correct when approving.
+                    items:
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    maxItems: 32
+                    minItems: 1
+                    type: array
                 type: object
                 x-kubernetes-validations:
                 - message: set users or groups

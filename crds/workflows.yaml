@@ -586,7 +586,8 @@ spec:
                           description: The people who must approve the output. They are asked last.
                           properties:
                             users:
-                              description: The users who may decide, by their Kubernetes user names.
+                              description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the
+                                web server's.
                               items:
                                 maxLength: 512
                                 minLength: 1
@@ -664,7 +665,8 @@ spec:
                         waits for them.
                       properties:
                         users:
-                          description: The users who may decide, by their Kubernetes user names.
+                          description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web
+                            server's.
                           items:
                             maxLength: 512
                             minLength: 1
@@ -712,6 +714,15 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
+                        editable:
+                          description: The top-level fields of the input that a reviewer may correct when approving.
+                          items:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
                       type: object
                       x-kubernetes-validations:
                       - message: set users or groups
@@ -722,7 +733,8 @@ spec:
                       description: 'People to ask instead of failing: Approve tries again, Reject fails.'
                       properties:
                         users:
-                          description: The users who may decide, by their Kubernetes user names.
+                          description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web
+                            server's.
                           items:
                             maxLength: 512
                             minLength: 1
@@ -2187,7 +2199,8 @@ spec:
                           description: The people who must approve the output. They are asked last.
                           properties:
                             users:
-                              description: The users who may decide, by their Kubernetes user names.
+                              description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the
+                                web server's.
                               items:
                                 maxLength: 512
                                 minLength: 1
@@ -2265,7 +2278,8 @@ spec:
                         waits for them.
                       properties:
                         users:
-                          description: The users who may decide, by their Kubernetes user names.
+                          description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web
+                            server's.
                           items:
                             maxLength: 512
                             minLength: 1
@@ -2313,6 +2327,15 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
+                        editable:
+                          description: The top-level fields of the input that a reviewer may correct when approving.
+                          items:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
                       type: object
                       x-kubernetes-validations:
                       - message: set users or groups
@@ -2323,7 +2346,8 @@ spec:
                       description: 'People to ask instead of failing: Approve tries again, Reject fails.'
                       properties:
                         users:
-                          description: The users who may decide, by their Kubernetes user names.
+                          description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web
+                            server's.
                           items:
                             maxLength: 512
                             minLength: 1

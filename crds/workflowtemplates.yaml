@@ -582,7 +582,8 @@ spec:
                           description: The people who must approve the output. They are asked last.
                           properties:
                             users:
-                              description: The users who may decide, by their Kubernetes user names.
+                              description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the
+                                web server's.
                               items:
                                 maxLength: 512
                                 minLength: 1
@@ -660,7 +661,8 @@ spec:
                         waits for them.
                       properties:
                         users:
-                          description: The users who may decide, by their Kubernetes user names.
+                          description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web
+                            server's.
                           items:
                             maxLength: 512
                             minLength: 1
@@ -708,6 +710,15 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
+                        editable:
+                          description: The top-level fields of the input that a reviewer may correct when approving.
+                          items:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
                       type: object
                       x-kubernetes-validations:
                       - message: set users or groups
@@ -718,7 +729,8 @@ spec:
                       description: 'People to ask instead of failing: Approve tries again, Reject fails.'
                       properties:
                         users:
-                          description: The users who may decide, by their Kubernetes user names.
+                          description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web
+                            server's.
                           items:
                             maxLength: 512
                             minLength: 1
@@ -2183,7 +2195,8 @@ spec:
                           description: The people who must approve the output. They are asked last.
                           properties:
                             users:
-                              description: The users who may decide, by their Kubernetes user names.
+                              description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the
+                                web server's.
                               items:
                                 maxLength: 512
                                 minLength: 1
@@ -2261,7 +2274,8 @@ spec:
                         waits for them.
                       properties:
                         users:
-                          description: The users who may decide, by their Kubernetes user names.
+                          description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web
+                            server's.
                           items:
                             maxLength: 512
                             minLength: 1
@@ -2309,6 +2323,15 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                           type: string
+                        editable:
+                          description: The top-level fields of the input that a reviewer may correct when approving.
+                          items:
+                            maxLength: 256
+                            minLength: 1
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
                       type: object
                       x-kubernetes-validations:
                       - message: set users or groups
@@ -2319,7 +2342,8 @@ spec:
                       description: 'People to ask instead of failing: Approve tries again, Reject fails.'
                       properties:
                         users:
-                          description: The users who may decide, by their Kubernetes user names.
+                          description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web
+                            server's.
                           items:
                             maxLength: 512
                             minLength: 1

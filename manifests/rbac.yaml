@@ -17,8 +17,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {name: reeve-find-files, namespace: reeve-system}
 rules:
-# To tell workers the file service's address, since they have no DNS, and to write the receiver's into callbacks.
-- {apiGroups: [""], resources: [services], resourceNames: [reeve-files, reeve-hooks], verbs: [get]}
+# To tell workers the file service's address, since they have no DNS, and to write the others' into callbacks and links.
+- {apiGroups: [""], resources: [services], resourceNames: [reeve-files, reeve-hooks, reeve-web], verbs: [get]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

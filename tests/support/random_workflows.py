@@ -28,7 +28,7 @@ WORKERS = (
     ),
     worker("once", "sleep 2; trap", atMostOnce=True),
     worker("spare", "sleep 1"),
-    worker("gated", "sleep 1", approval=PEOPLE),
+    worker("gated", "sleep 1", approval=PEOPLE | {"editable": ["checked"]}),
     worker("keyed", "sleep 2"),
     answering("critic", {"verdict": "Revise", "reasons": ["again"]}, {"verdict": "Allow"}),
     answering(

@@ -29,15 +29,16 @@ FAULT_REASONS = {
     "BudgetExceeded",
     "FilesUnavailable",
 }
+CORRECTED = {"checked": True}
 START_TIMEOUT = timedelta(minutes=10)
 
 
 def approve_all(world):
-    """Answer every request, and send a signal that fits to every step that waits for one."""
+    """Approve every request, with a correction if it takes one, and send a fitting signal to every waiting step."""
     for task in world.waiting:
         request = task["status"]["review"]["id"]
         if all(approval["spec"]["request"] != request for approval in world.api.all(Kind.APPROVAL)):
-            world.decide(task=task)
+            world.decide(task=task, **{"set": CORRECTED} if "editable" in task["status"]["review"] else {})
     for task in world.tasks():
         step = task["metadata"].get("labels", {}).get(names.STEP)
         is_listening = "wait" in task["spec"] and task.get("status", {}).get("reason") == "AwaitingSignal"
@@ -211,6 +212,7 @@ class Simulation:
         task = tasks[started.labels[names.TASK_UID]]
         if name == "gated" or "approval" in task["spec"]:
             assert task["metadata"]["name"] in self.approved, "gated work started before its gate opened"
+        assert name != "gated" or CORRECTED.items() <= started.input.items(), "a correction was lost"
         assert '"revision": 0' not in json.dumps(started.input) or name == "critic", "an output got past its validator"
         if name == "keyed":
             assert started.key not in self.keys_done, "one key ran twice"

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from reeve.api import grants, hooks, names
+from reeve.api import grants, hooks, names, web
 from reeve.api.kubernetes.kinds import KINDS, Kind
 from reeve.api.schema.fields import earliest
 from reeve.controller.delays import HOUSEKEEPING_DELAY
@@ -37,6 +37,12 @@ class World(world.World):
     def enable_hooks(self):
         self.api.apply(plain("Service", hooks.SERVICE))
         self.api.apply(plain("Role", grants.GRANTS_ROLE, rules=grants.rules_for([grants.HOOKS_GRANT])))
+
+    def enable_web(self, url):
+        service = plain("Service", web.SERVICE)
+        service["metadata"]["annotations"] = {hooks.URL_ANNOTATION: url}
+        self.api.apply(service)
+        self.api.apply(plain("Role", grants.GRANTS_ROLE, rules=grants.rules_for([grants.WEB_GRANT])))
 
     def signal(self, step, data=None, workflow="flow"):
         """Send a Signal as kubectl would, with no owner."""

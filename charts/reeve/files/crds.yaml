@@ -587,7 +587,8 @@
                             description: The people who must approve the output. They are asked last.
                             properties:
                               users:
-                                description: The users who may decide, by their Kubernetes user names.
+                                description: The users who may decide, by their Kubernetes user names, or as sso:NAME for
+                                  the web server's.
                                 items:
                                   maxLength: 512
                                   minLength: 1
@@ -666,7 +667,8 @@
                           waits for them.
                         properties:
                           users:
-                            description: The users who may decide, by their Kubernetes user names.
+                            description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the
+                              web server's.
                             items:
                               maxLength: 512
                               minLength: 1
@@ -714,6 +716,15 @@
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                             type: string
+                          editable:
+                            description: The top-level fields of the input that a reviewer may correct when approving.
+                            items:
+                              maxLength: 256
+                              minLength: 1
+                              type: string
+                            maxItems: 32
+                            minItems: 1
+                            type: array
                         type: object
                         x-kubernetes-validations:
                         - message: set users or groups
@@ -724,7 +735,8 @@
                         description: 'People to ask instead of failing: Approve tries again, Reject fails.'
                         properties:
                           users:
-                            description: The users who may decide, by their Kubernetes user names.
+                            description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the
+                              web server's.
                             items:
                               maxLength: 512
                               minLength: 1
@@ -2193,7 +2205,8 @@
                             description: The people who must approve the output. They are asked last.
                             properties:
                               users:
-                                description: The users who may decide, by their Kubernetes user names.
+                                description: The users who may decide, by their Kubernetes user names, or as sso:NAME for
+                                  the web server's.
                                 items:
                                   maxLength: 512
                                   minLength: 1
@@ -2272,7 +2285,8 @@
                           waits for them.
                         properties:
                           users:
-                            description: The users who may decide, by their Kubernetes user names.
+                            description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the
+                              web server's.
                             items:
                               maxLength: 512
                               minLength: 1
@@ -2320,6 +2334,15 @@
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                             type: string
+                          editable:
+                            description: The top-level fields of the input that a reviewer may correct when approving.
+                            items:
+                              maxLength: 256
+                              minLength: 1
+                              type: string
+                            maxItems: 32
+                            minItems: 1
+                            type: array
                         type: object
                         x-kubernetes-validations:
                         - message: set users or groups
@@ -2330,7 +2353,8 @@
                         description: 'People to ask instead of failing: Approve tries again, Reject fails.'
                         properties:
                           users:
-                            description: The users who may decide, by their Kubernetes user names.
+                            description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the
+                              web server's.
                             items:
                               maxLength: 512
                               minLength: 1
@@ -4510,7 +4534,8 @@
                       description: The people who must approve the output. They are asked last.
                       properties:
                         users:
-                          description: The users who may decide, by their Kubernetes user names.
+                          description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web
+                            server's.
                           items:
                             maxLength: 512
                             minLength: 1
@@ -4587,7 +4612,7 @@
                     for them.
                   properties:
                     users:
-                      description: The users who may decide, by their Kubernetes user names.
+                      description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web server's.
                       items:
                         maxLength: 512
                         minLength: 1
@@ -4635,6 +4660,15 @@
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
+                    editable:
+                      description: The top-level fields of the input that a reviewer may correct when approving.
+                      items:
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                      maxItems: 32
+                      minItems: 1
+                      type: array
                   type: object
                   x-kubernetes-validations:
                   - message: set users or groups
@@ -4645,7 +4679,7 @@
                   description: 'People to ask instead of failing: Approve tries again, Reject fails.'
                   properties:
                     users:
-                      description: The users who may decide, by their Kubernetes user names.
+                      description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web server's.
                       items:
                         maxLength: 512
                         minLength: 1
@@ -5356,9 +5390,35 @@
                       description: How many different people must approve.
                       type: integer
                     approvedBy:
-                      description: The users who have approved so far.
+                      description: The users who have approved the request as it stands, so far.
                       items:
                         type: string
+                      type: array
+                    editable:
+                      description: The fields of the input that a reviewer may correct.
+                      items:
+                        type: string
+                      type: array
+                    proposals:
+                      description: The corrections that have been approved so far. A quorum must agree on one, or on none.
+                      items:
+                        properties:
+                          values:
+                            description: The new value of each field that was changed.
+                            additionalProperties:
+                              nullable: true
+                              x-kubernetes-preserve-unknown-fields: true
+                            type: object
+                            x-kubernetes-map-type: atomic
+                          by:
+                            description: The users who have approved these values.
+                            items:
+                              type: string
+                            type: array
+                        required:
+                        - values
+                        - by
+                        type: object
                       type: array
                     ignored:
                       description: The Approvals that did not count, each with the reason.
@@ -5386,6 +5446,25 @@
                   items:
                     type: string
                   type: array
+                correction:
+                  description: What reviewers have changed in the input. `spec.input` keeps what was asked for.
+                  properties:
+                    values:
+                      description: The new value of each field that was changed.
+                      additionalProperties:
+                        nullable: true
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    by:
+                      description: The users who have approved these values.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - values
+                  - by
+                  type: object
                 candidate:
                   description: An output that has yet to pass validation. No other step sees it.
                   properties:
@@ -5568,7 +5647,7 @@
                         description: The decision's number, counted from 1.
                         type: integer
                       kind:
-                        description: Verdict, Approval, Fallback, Escalation, RefusedCall, BudgetStop or Reuse.
+                        description: Verdict, Approval, Correction, Fallback, Escalation, RefusedCall, BudgetStop or Reuse.
                         type: string
                       outcome:
                         description: What was decided, in one word.
@@ -6318,7 +6397,7 @@
                     standalone Task.'
                   properties:
                     users:
-                      description: The users who may decide, by their Kubernetes user names.
+                      description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the web server's.
                       items:
                         maxLength: 512
                         minLength: 1
@@ -6366,6 +6445,15 @@
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       type: string
+                    editable:
+                      description: The top-level fields of the input that a reviewer may correct when approving.
+                      items:
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                      maxItems: 32
+                      minItems: 1
+                      type: array
                   type: object
                   x-kubernetes-validations:
                   - message: set users or groups
@@ -7040,7 +7128,8 @@
                             description: The people who must approve the output. They are asked last.
                             properties:
                               users:
-                                description: The users who may decide, by their Kubernetes user names.
+                                description: The users who may decide, by their Kubernetes user names, or as sso:NAME for
+                                  the web server's.
                                 items:
                                   maxLength: 512
                                   minLength: 1
@@ -7119,7 +7208,8 @@
                           waits for them.
                         properties:
                           users:
-                            description: The users who may decide, by their Kubernetes user names.
+                            description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the
+                              web server's.
                             items:
                               maxLength: 512
                               minLength: 1
@@ -7167,6 +7257,15 @@
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                             type: string
+                          editable:
+                            description: The top-level fields of the input that a reviewer may correct when approving.
+                            items:
+                              maxLength: 256
+                              minLength: 1
+                              type: string
+                            maxItems: 32
+                            minItems: 1
+                            type: array
                         type: object
                         x-kubernetes-validations:
                         - message: set users or groups
@@ -7177,7 +7276,8 @@
                         description: 'People to ask instead of failing: Approve tries again, Reject fails.'
                         properties:
                           users:
-                            description: The users who may decide, by their Kubernetes user names.
+                            description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the
+                              web server's.
                             items:
                               maxLength: 512
                               minLength: 1
@@ -8646,7 +8746,8 @@
                             description: The people who must approve the output. They are asked last.
                             properties:
                               users:
-                                description: The users who may decide, by their Kubernetes user names.
+                                description: The users who may decide, by their Kubernetes user names, or as sso:NAME for
+                                  the web server's.
                                 items:
                                   maxLength: 512
                                   minLength: 1
@@ -8725,7 +8826,8 @@
                           waits for them.
                         properties:
                           users:
-                            description: The users who may decide, by their Kubernetes user names.
+                            description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the
+                              web server's.
                             items:
                               maxLength: 512
                               minLength: 1
@@ -8773,6 +8875,15 @@
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                             type: string
+                          editable:
+                            description: The top-level fields of the input that a reviewer may correct when approving.
+                            items:
+                              maxLength: 256
+                              minLength: 1
+                              type: string
+                            maxItems: 32
+                            minItems: 1
+                            type: array
                         type: object
                         x-kubernetes-validations:
                         - message: set users or groups
@@ -8783,7 +8894,8 @@
                         description: 'People to ask instead of failing: Approve tries again, Reject fails.'
                         properties:
                           users:
-                            description: The users who may decide, by their Kubernetes user names.
+                            description: The users who may decide, by their Kubernetes user names, or as sso:NAME for the
+                              web server's.
                             items:
                               maxLength: 512
                               minLength: 1
@@ -10101,6 +10213,13 @@
                   description: The reason for the decision. With Revise, the worker receives this as feedback.
                   maxLength: 4096
                   type: string
+                set:
+                  description: With Approve, new values for fields of the input that the gate lists as `editable`.
+                  additionalProperties:
+                    nullable: true
+                    x-kubernetes-preserve-unknown-fields: true
+                  type: object
+                  x-kubernetes-map-type: atomic
               required:
               - task
               - request
@@ -10250,6 +10369,29 @@
                 inputDigest:
                   description: A digest of the input that the key stands for.
                   type: string
+                askedDigest:
+                  description: If reviewers corrected that input, a digest of what was asked for. The key stands for that
+                    too.
+                  type: string
+                correction:
+                  description: What those reviewers changed.
+                  properties:
+                    values:
+                      description: The new value of each field that was changed.
+                      additionalProperties:
+                        nullable: true
+                        x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    by:
+                      description: The users who have approved these values.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - values
+                  - by
+                  type: object
                 holder:
                   description: The Task that does, or did, the work. Absent while the key is free.
                   properties:

@@ -154,6 +154,7 @@
     resourceNames:
     - reeve-files
     - reeve-hooks
+    - reeve-web
     verbs:
     - get
 - apiVersion: rbac.authorization.k8s.io/v1

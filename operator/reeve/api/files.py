@@ -141,7 +141,7 @@ def replaced(data: Any, replacement: Callable[[FileValue], Any]) -> Any:
 def given_to(task: Task) -> set[str]:
     """Return the digests of the files that the Task's latest attempt is handed, and so may read and pass on."""
     status = task.status
-    handed = (task.spec.input, status.checkpoint, status.revision and status.revision.previous_output)
+    handed = (task.corrected_spec.input, status.checkpoint, status.revision and status.revision.previous_output)
     earlier = status.attempts[-1].checkpoint_files if status.attempts else None
     return {digest for payload in handed for digest in digests_in(payload)} | set(earlier or ())
 

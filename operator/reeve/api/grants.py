@@ -68,6 +68,7 @@ class Grant(NamedTuple):
 FILES_GRANT = Grant(Grantable.SERVICE, "files")
 # The grant that says that the receiver of webhooks and callbacks serves the namespace.
 HOOKS_GRANT = Grant(Grantable.SERVICE, "hooks")
+WEB_GRANT = Grant(Grantable.SERVICE, "web")
 
 
 def _pairs(entries: Mapping[str, str] | None) -> list[str]:

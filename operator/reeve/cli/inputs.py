@@ -1,9 +1,9 @@
-"""Parses the values of --input and --file."""
+"""Parses the values of --input, --file and --set."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from reeve.api.data import BadData, checked, decode
+from reeve.api.data import BadData, Object, checked, decode
 from reeve.api.text import quote
 from reeve.cli.exits import fail
 from reeve.cli.files import read_value
@@ -16,7 +16,7 @@ def parse_inputs(written: Sequence[str] | None, files: Sequence[str] | None = No
     The values of any --file come last. Those files are read, and not uploaded.
     """
     try:
-        values = [_parse_input(entry) for entry in written or ()]
+        values = [_parse_input(entry, "--input") for entry in written or ()]
     except BadData as error:
         fail(str(error))
     if not files:
@@ -26,12 +26,23 @@ def parse_inputs(written: Sequence[str] | None, files: Sequence[str] | None = No
     return [*values, local_values(files)]
 
 
-def _parse_input(entry: str) -> Any:
+def parse_fields(written: Sequence[str] | None) -> Object:
+    """Return the fields that each --set gives, in the same forms as --input."""
+    try:
+        values = [_parse_input(entry, "--set") for entry in written or ()]
+    except BadData as error:
+        fail(str(error))
+    if not all(isinstance(value, dict) for value in values):
+        fail("--set takes fields: write KEY=TEXT, KEY:=JSON, a JSON object or @FILE")
+    return {key: item for value in values for key, item in value.items()}
+
+
+def _parse_input(entry: str, option: str) -> Any:
     if entry.startswith("@"):
         return checked(read_value(entry[1:], sizes.OBJECT).body, entry[1:])
     if entry.lstrip().startswith(("{", "[")):
-        return decode(entry, "--input")
+        return decode(entry, option)
     key, sign, text = entry.partition("=")
     if not (sign and key.rstrip(":")):
-        fail(f"--input {quote(entry)}: write KEY=TEXT, KEY:=JSON, a JSON object or @FILE")
-    return {key[:-1]: decode(text, f"--input {key[:-1]}")} if key.endswith(":") else checked({key: text}, "--input")
+        fail(f"{option} {quote(entry)}: write KEY=TEXT, KEY:=JSON, a JSON object or @FILE")
+    return {key[:-1]: decode(text, f"{option} {key[:-1]}")} if key.endswith(":") else checked({key: text}, option)

@@ -75,7 +75,7 @@ class Replay:
 
     def _variables(self) -> dict[str, str]:
         """Write the files that an attempt is handed and a copy of the SDK, and return the variables that name them."""
-        given, about, sdk = self.recording.task.spec.input_value, self.recording.about, self.folder / "sdk"
+        given, about, sdk = self.recording.task.corrected_spec.input_value, self.recording.about, self.folder / "sdk"
         shutil.copytree(Path(reeve_worker.__file__).parent, sdk / "reeve_worker")
         for name, value in (("input", given), ("task", about)):
             (self.folder / f"{name}.json").write_text(encode(value), encoding="utf-8")

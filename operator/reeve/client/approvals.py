@@ -10,17 +10,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from reeve.api import names
-from reeve.api.data import Object
+from reeve.api.data import Object, Payload
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.meta import Meta
 from reeve.api.schema.fields import DNS_SUBDOMAIN
 from reeve.api.stored import label_value
 from reeve.api.text import printable
-from reeve.api.v1alpha1.gates import Reviewers
+from reeve.api.v1alpha1.gates import NOT_A_REVIEWER
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.task_status import Review
-from reeve.client.errors import NotPossible
+from reeve.api.web import SSO
+from reeve.client.errors import InvalidArgument, NotPossible
+from reeve.client.evaluator import evaluator
 from reeve.engine.task_stages.context import program
+from reeve.engine.task_stages.gates import corrections, quorum
 from reeve.kube.cluster import ApiError, Cluster
 
 
@@ -50,13 +53,40 @@ class ApprovalRequest:
         worker = program(self.task.spec, self.task.status)
         return worker.run.to_json() if worker and self.review.worker is None else None
 
-    def why_not(self, user: User, decision: str = "Approve") -> str | None:
-        """Return why the user may not make this decision, as words to follow their name, or None if they may."""
+    def why_not(self, user: User, decision: str = "Approve", values: Object | None = None) -> str | None:
+        """Return why the user may not make this decision, as words to follow their name, or None if they may.
+
+        `values` are those that an approval sets. Someone who has approved may still change over to other values.
+        """
         review = self.review
-        if decision == "Approve" and user.name in review.approved_by:
-            return "has approved it already"
-        reviewers = Reviewers(users=review.users, groups=review.groups, exclude_users=review.exclude_users)
-        return reviewers.why_not(user.name, user.groups)
+        if decision == "Approve" and (standing := quorum.versions(review).get(user.name)):
+            wanted = (
+                quorum.versions(review).values()
+                if values is None
+                else [Payload.of(corrections.changes(review, values))]
+            )
+            if {*wanted} == {standing}:
+                return "has approved it already"
+        refusal = quorum.why_not(review, user.name, user.groups, decision)
+        if refusal and (missing := self.names_without_prefix(user)):
+            named = ", ".join(missing)
+            return f"{refusal}: the gate names {named}, and must name {SSO}{missing[0]} for people who sign in here"
+        return refusal
+
+    def names_without_prefix(self, user: User) -> list[str]:
+        """Return the reviewers that would be this signed-in user, had the gate not left out the `sso:`."""
+        review = self.review
+        if not user.name.startswith(SSO) or quorum.why_not(review, user.name, user.groups, "Reject") != NOT_A_REVIEWER:
+            return []
+        users = [name for name in review.users or () if SSO + name == user.name]
+        return users + [name for name in review.groups or () if SSO + name in user.groups]
+
+    def check_correction(self, values: Object) -> Object:
+        """Return those of the values that change the input. Raise `InvalidArgument` if they would not count."""
+        changed, worker = corrections.changes(self.review, values), program(self.task.spec, self.task.status)
+        if changed and (why := corrections.why_refused(self.review, changed, worker, evaluator())):
+            raise InvalidArgument(why)
+        return changed
 
 
 async def current_user(client: Cluster) -> User:
@@ -73,7 +103,13 @@ async def list_requests(client: Cluster, namespace: str) -> list[ApprovalRequest
 
 
 async def find_request(
-    client: Cluster, namespace: str, name: str, user: User, decision: str, request_id: str | None = None
+    client: Cluster,
+    namespace: str,
+    name: str,
+    user: User,
+    decision: str,
+    request_id: str | None = None,
+    values: Object | None = None,
 ) -> ApprovalRequest:
     """Return the one request of the named Task or Workflow on which the user may make this decision.
 
@@ -82,9 +118,11 @@ async def find_request(
     named = await _requests_of(client, namespace, name)
     if not named:
         raise NotPossible(f"no Task or Workflow named {name} waits for a decision here; see reeve reviews")
-    allowed = [request for request in named if not request.why_not(user, decision)]
+    allowed = [request for request in named if not request.why_not(user, decision, values or {})]
     if not allowed:
-        raise NotPossible(f"{user} {named[0].why_not(user, decision)}; it waits for {named[0].review.reviewers}")
+        raise NotPossible(
+            f"{user} {named[0].why_not(user, decision, values or {})}; it waits for {named[0].review.reviewers}"
+        )
     matching = [request for request in allowed if request_id in (None, request.review.id)]
     if not matching:
         raise NotPossible(f"{request_id} is not the open request; look again with reeve reviews")
@@ -108,14 +146,28 @@ async def _requests_of(client: Cluster, namespace: str, name: str) -> list[Appro
     return found
 
 
-async def decide(client: Cluster, request: ApprovalRequest, user: User, decision: str, comment: str | None) -> None:
-    """Create the Approval that records the decision, or raise `NotPossible` if the request is no longer open."""
+async def decide(
+    client: Cluster,
+    request: ApprovalRequest,
+    user: User,
+    decision: str,
+    comment: str | None,
+    changes: Object | None = None,
+) -> None:
+    """Create the Approval that records the decision, or raise `NotPossible` if the request is no longer open.
+
+    `changes` is what `check_correction` has returned.
+    """
     meta, review = request.meta, request.review
     still_open = Task.parse(await client.get(Kind.TASK, meta.namespace, meta.name)).status.review
     if still_open is None or still_open.id != review.id:
         raise NotPossible("that request was closed meanwhile; nothing was decided")
     spec: Object = {"task": meta.name, "request": review.id, "decision": decision, "by": user.name}
-    spec |= {"groups": [group for group in user.groups if group in (review.groups or ())], "comment": comment}
+    spec |= {
+        "groups": [group for group in user.groups if group in (review.groups or ())],
+        "comment": comment,
+        "set": changes,
+    }
     metadata = {
         "generateName": f"{meta.name[:50].rstrip('-.')}-",
         "namespace": meta.namespace,

@@ -38,7 +38,9 @@ class Recording:
     @property
     def files(self) -> list[files.FileValue]:
         """The files in the input, the checkpoint and the previous output, once for each digest."""
-        found = files.find([self.task.spec.input_value, self.about["checkpoint"], self.about["previousOutput"]])
+        found = files.find(
+            [self.task.corrected_spec.input_value, self.about["checkpoint"], self.about["previousOutput"]]
+        )
         return list({value.digest: value for _, value in found}.values())
 
     @property

@@ -98,7 +98,7 @@ def _step_rows(tree: WorkflowTree, workflow: Workflow, now: datetime) -> tuple[R
 def _step_row(tree: WorkflowTree, name: str, work: WorkStatus, step_tasks: StepTasks, now: datetime) -> Row:
     tasks = [task for _, task in sorted(step_tasks.current.items())]
     if work.items is None:
-        only = _task_row(tree, name, tasks[0], now) if tasks else Row(name, work.phase)
+        only = task_row(tree, name, tasks[0], now) if tasks else Row(name, work.phase)
         return Row(name, work.phase, only.facts, work.message, only.duration, only.children)
     facts = (
         f"{work.items.succeeded}/{work.items.total} {'batches' if work.ledger.batches else 'items'}",
@@ -111,17 +111,19 @@ def _step_row(tree: WorkflowTree, name: str, work: WorkStatus, step_tasks: StepT
     )
     notable = [task for task in tasks if task.status.phase is not Phase.SUCCEEDED][:MAX_CHILD_ROWS]
     unit = "batch" if work.ledger.batches else "item"
-    items = tuple(_task_row(tree, f"{unit} {children.item_of(task)}", task, now) for task in notable)
+    items = tuple(task_row(tree, f"{unit} {children.item_of(task)}", task, now) for task in notable)
     return Row(name, work.phase, facts, None if items else work.message, _duration(tasks, now), items)
 
 
-def _task_row(tree: WorkflowTree, name: str, task: Task, now: datetime) -> Row:
+def task_row(tree: WorkflowTree, name: str, task: Task, now: datetime) -> Row:
+    """Return the row of one Task, with those of its unfinished subtasks or its child Workflow's steps."""
     status, facts = task.status, []
     if status.progress and not status.phase.ended:
         facts.append(f"{status.progress.done}" + (f"/{status.progress.total}" if status.progress.total else " done"))
     facts += [f"iteration {children.turn_of(task)}"] if children.is_turn(task) else []
     facts += kind_of_task(task).progress(status)
     facts += [f"revision {status.revision.number}"] if status.revision else []
+    facts += [f"input corrected by {', '.join(status.correction.by)}"] if status.correction else []
     facts += (
         [f"fallback {quote(status.attempts[-1].worker or '')}"] if status.counters.fallbacks and status.attempts else []
     )
@@ -130,7 +132,7 @@ def _task_row(tree: WorkflowTree, name: str, task: Task, now: datetime) -> Row:
     facts += _file_facts([task])
     subtasks = [one for one in tree.tasks_of(task.metadata) if not one.status.phase.ended][:MAX_CHILD_ROWS]
     below = tuple(
-        _task_row(tree, f"{one.metadata.annotations[names.ROLE]} {subtask_name(one)}", one, now) for one in subtasks
+        task_row(tree, f"{one.metadata.annotations[names.ROLE]} {subtask_name(one)}", one, now) for one in subtasks
     )
     if (child := tree.child_of(task)) and names.COMPENSATES not in task.metadata.annotations:
         below = _step_rows(tree, child, now)
@@ -195,11 +197,11 @@ def _duration(runs: Sequence[Task | Workflow], now: datetime) -> timedelta | Non
 
 def _dependencies(workflow: Workflow) -> dict[str, tuple[str, ...]]:
     """Return the names of the steps that each step waits for, if they are known."""
-    graph = _accepted_graph(workflow)
+    graph = accepted_graph(workflow)
     return {name: node.after for name, node in graph.nodes.items()} if graph else {}
 
 
-def _accepted_graph(workflow: Workflow) -> Graph | None:
+def accepted_graph(workflow: Workflow) -> Graph | None:
     """Return the Workflow's compiled graph, or None until the operator has accepted the spec."""
     meta = workflow.metadata
     if workflow.status.accepted_generation != meta.generation or newer_version.explanation(workflow):

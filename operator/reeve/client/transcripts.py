@@ -29,7 +29,7 @@ from reeve.client.files import download, several_at_once
 from reeve.client.workflow_tree import WorkflowTree
 from reeve.engine import children
 from reeve.engine.children import SubtaskRole
-from reeve.engine.kinds.supervise.calls import planned_calls
+from reeve.engine.kinds.supervise.calls import PlannedCall, planned_calls
 from reeve.engine.kinds.supervise.numbers import round_of
 from reeve.engine.kinds.supervise.rounds import Rounds
 from reeve.engine.task_stages.context import Continued, TaskContext, TaskSnapshot
@@ -158,13 +158,18 @@ def _supervised(tree: WorkflowTree, task: Task, now: datetime) -> Iterator[Round
     for number, subtasks in sorted(by_round.items()):
         turns = [_turn(one, now) for one in subtasks if children.role_of(one) == SubtaskRole.PLANNER]
         for call in planned_calls(rounds, task.status, task.spec.supervise, number, rounds.plan(number) or {}):
-            turn = _turn(call.found.task, now) if call.found.task else Turn(role="call", **call.as_history())
+            turn = _turn(call.found.task, now) if call.found.task else _not_run(call)
             turns.append(turn)
         following = min(filter(None, (one.status.started_at for one in by_round.get(number + 1, ()))), default=None)
         decisions = [ruling for ruling in undated if following is None or ruling.at <= following]
         undated = undated[len(decisions) :]
         usage = Usage.total([one.status.usage for one in subtasks])
         yield Round(number=number, turns=turns, decisions=decisions, usage=usage, seconds=_seconds(subtasks, now))
+
+
+def _not_run(call: PlannedCall) -> Turn:
+    told = call.as_history()
+    return Turn(role="call", **told | {"input": told.get("correctedInput", told["input"])})
 
 
 def _turn(task: Task, now: datetime) -> Turn:
@@ -177,7 +182,7 @@ def _turn(task: Task, now: datetime) -> Turn:
         worker=task.spec.worker,
         task=task.metadata.name,
         phase=status.phase,
-        input=task.spec.input_value,
+        input=task.corrected_spec.input_value,
         output=output,
         error=f"{status.reason}: {status.message}" if status.reason else None,
         model_calls=[ModelCall(attempt=one.number, file=value_of(one.transcript)) for one in recorded],
@@ -196,12 +201,14 @@ def model_calls_in(rounds: Iterable[Round]) -> list[ModelCall]:
     return [call for round_ in rounds for turn in round_.turns for call in turn.model_calls]
 
 
-async def read_model_calls(service: "FileService", calls: list[ModelCall], *, with_exchanges: bool) -> None:
+async def read_model_calls(
+    service: "FileService", calls: list[ModelCall], *, with_exchanges: bool, most_bytes: int = MOST_BYTES
+) -> None:
     """Fill in the calls from their files. A conversation is whole in every exchange, so those are optional."""
 
     async def read(call: ModelCall) -> None:
         value = FileValue.parse(call.file)
-        if value.size > MOST_BYTES:
+        if value.size > most_bytes:
             call.problem = "its transcript is too large to show"
             return
         try:

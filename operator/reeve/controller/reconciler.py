@@ -20,7 +20,7 @@ from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.task_status import TaskStatus
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.api.v1alpha1.workflow_status import WorkflowStatus
-from reeve.controller import orphans, pauses, receiver, snapshots
+from reeve.controller import addresses, orphans, pauses, snapshots
 from reeve.controller.actions import Actions
 from reeve.controller.cache import eviction
 from reeve.controller.file_service import FileService
@@ -30,9 +30,10 @@ from reeve.controller.telemetry.changes import Change
 from reeve.engine import idempotency_record, signal, too_large, worker
 from reeve.engine.decision import Decision, Deletion, Event, NeedsLiveRead, object_too_large
 from reeve.engine.file_service import FileFacts, NeedsFileService
-from reeve.engine.receiver import NeedsReceiver, Receiver
+from reeve.engine.receiver import NeedsReceiver
 from reeve.engine.restore import hold
 from reeve.engine.task import reconcile as task
+from reeve.engine.web_server import NeedsWebAddress
 from reeve.engine.workflow import reconcile as workflow
 from reeve.engine.workflow.memo import WorkflowMemo
 from reeve.engine.workflow_template import reconcile as template
@@ -137,7 +138,7 @@ class Reconciler:
         A decision that will not trust the cache raises NeedsLiveRead, and is asked again after a fresh list.
         """
         read_live: frozenset[Kind] = frozenset()
-        warning, facts, questions, found = None, self.files.known(), 0, None
+        warning, facts, questions, found = None, self.files.known(), 0, addresses.Addresses()
         while (subject := namespace.cache.get(key.kind, key.name)) and not subject.metadata.deleting:
             if root_uid_of(key.kind, subject.metadata) != key.root_uid:  # same name, but another object and key
                 break
@@ -159,8 +160,8 @@ class Reconciler:
                     facts = replace(facts, receipt=None, error="the worker keeps naming new ones")
                 else:
                     facts = await self.files.answer(namespace.name, facts, question)
-            except NeedsReceiver:
-                found = await receiver.look_up(self.cluster, self.files.home, namespace.grants)
+            except (NeedsReceiver, NeedsWebAddress) as question:
+                found = await addresses.answer(self.cluster, self.files.home, namespace.grants, found, question)
             except NeedsLiveRead as needed:
                 if needed.kind is Kind.EVENT:
                     warning = await self._latest_warning(namespace, needed.about)
@@ -184,7 +185,7 @@ class Reconciler:
         read_live: frozenset[Kind],
         warning: str | None,
         facts: FileFacts,
-        found: Receiver | None,
+        found: addresses.Addresses,
     ) -> DecideFunction:
         """Take a snapshot now, and return the kind's `decide` bound to it, ready to run in another thread."""
         kind, now, evaluator = key.kind, self.clock(), self.evaluator.share(key.root_uid)
@@ -192,13 +193,14 @@ class Reconciler:
             return partial(hold.decide, restored, now)
         if kind is Kind.WORKFLOW:
             memo = namespace.memos.setdefault(subject.metadata.uid, WorkflowMemo())
-            observed = replace(snapshots.of_workflow(namespace, subject, read_live), receiver=found)
+            observed = replace(snapshots.of_workflow(namespace, subject, read_live), receiver=found.receiver)
             return partial(workflow.decide, observed, now, evaluator, memo)
         if kind is Kind.SIGNAL:
             return partial(signal.decide, snapshots.of_signal(namespace, subject, read_live))
         if kind is Kind.TASK:
+            seen = snapshots.of_task(namespace, subject, read_live, warning, facts)
             return partial(
-                task.decide, snapshots.of_task(namespace, subject, read_live, warning, facts), now, evaluator
+                task.decide, seen if found.web is None else replace(seen, web_address=found.web), now, evaluator
             )
         if kind is Kind.TEMPLATE:
             return partial(template.decide, snapshots.of_template(namespace, subject), now, evaluator)

@@ -25,6 +25,9 @@ from reeve.engine.variables import variable_name
 from reeve.expressions.evaluator import Evaluator
 from reeve.expressions.template import Template
 
+# The variable that holds the input of the Task itself, with any correction by reviewers.
+STEP_INPUT = "stepInput"
+
 
 def _arguments(run: Run) -> Iterator[Template]:
     return (Template.parse(text, f"run.args[{index}]") for index, text in enumerate(run.args or ()))
@@ -107,12 +110,15 @@ def check_call(call: Call, evaluator: Evaluator) -> None:
 
 def gate_templates(work: Work) -> Iterator[tuple[Template, tuple[str, ...]]]:
     """Yield the rules, messages and waits that a Task evaluates itself, each with the variables that the Task adds."""
-    validation = work.validation
+    validation, with_output = work.validation, ("output", STEP_INPUT)
     for index, rule in enumerate((validation and validation.checks) or ()):
-        yield rule_template(rule, index), ("output",)
-        yield Template.parse(rule.reason, f"validate.rules[{index}].reason"), ("output",)
+        yield rule_template(rule, index), with_output
+        yield Template.parse(rule.reason, f"validate.rules[{index}].reason"), with_output
     for field, gate in work.gates.items():
-        yield Template.parse(gate.message, f"{field}.message"), ("output",) if field == "validate.approval" else ()
+        yield (
+            Template.parse(gate.message, f"{field}.message"),
+            with_output if field == "validate.approval" else (STEP_INPUT,),
+        )
     if wait := work.wait:
         yield Template.parse(wait.for_, "wait.for"), ()
         yield Template.parse(wait.until, "wait.until"), ()

@@ -11,6 +11,7 @@ from typing import Any
 from reeve.api.data import Path, Payload, value_of
 from reeve.api.fault import Fault
 from reeve.api.text import path_text, quote, suggestion
+from reeve.api.v1alpha1.gates import InputGate
 from reeve.api.v1alpha1.status import Reason
 from reeve.api.v1alpha1.worker import WorkerSpec
 from reeve.api.v1alpha1.workflow_template import TemplateSpec
@@ -80,6 +81,8 @@ class Contracts:
         )
         for field, name in workers_of_step(step):
             yield from () if field in ("worker", "compensate.worker") else _misspelt(field, name, self.workers)
+        if step.approval and step.worker and step.worker in self.workers:
+            yield from problems_in_editable(step.approval, self.workers[step.worker].input_schema)
         if undo := step.compensate:
             remarks = self.problems_in_call(undo.worker, None, undo.input.value if undo.input else {}, evaluated=True)
             yield from ((f"compensate: {message}", severity) for message, severity in remarks)
@@ -89,6 +92,16 @@ class Contracts:
         if node.step.batch_size:  # the schema is that of one batch, whose items the step's output has too
             schema = schema.get("items") if isinstance(schema, dict) else None
         return {"type": "array", "items": schema} if node.for_each else schema
+
+
+def problems_in_editable(gate: InputGate | None, input_schema: Payload | None) -> Iterator[Issue]:
+    """Yield a warning for each editable field that the Worker's schema does not list."""
+    known = (value_of(input_schema) or {}).get("properties")
+    if not (gate and isinstance(known, dict)):
+        return
+    for field in gate.editable or ():
+        if field not in known:
+            yield f"approval.editable: inputSchema has no field {quote(field)}{suggestion(field, known)}", "warning"
 
 
 def _misspelt(field: str, name: str | None, known: Mapping[str, object]) -> Iterator[Issue]:

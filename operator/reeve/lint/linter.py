@@ -15,7 +15,7 @@ from reeve.api.v1alpha1.workflow_template import WorkflowTemplate
 from reeve.engine.workflow.graph import Graph, compile_graph
 from reeve.expressions.evaluator import Evaluator
 from reeve.lint import budgets, meaning, notes, sizes, structure
-from reeve.lint.contracts import Contracts, Issue
+from reeve.lint.contracts import Contracts, Issue, problems_in_editable
 from reeve.lint.document import Document, Finding
 from reeve.lint.structure import BY_KIND, Problem
 
@@ -136,7 +136,9 @@ def _contracts(of: Sound, sound: Sequence[Sound], evaluator: Evaluator) -> Contr
 
 def _against_contracts(parsed: Resource, graph: Graph | None, contracts: Contracts) -> Iterator[Issue]:
     yield from budgets.unpriced_models(parsed, contracts)
-    if isinstance(parsed, Task):
+    if isinstance(parsed, Worker):
+        yield from problems_in_editable(parsed.spec.approval, parsed.spec.input_schema)
+    elif isinstance(parsed, Task):
         yield from contracts.problems_in_call(parsed.spec.worker, None, parsed.spec.input_value, evaluated=False)
     elif isinstance(parsed, Trigger):
         given = parsed.spec.input.value if parsed.spec.input else "<% body %>"

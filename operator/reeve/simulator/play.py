@@ -109,6 +109,9 @@ class ScriptedReviewers:
         for task in map(Task.parse, world.waiting):
             review = task.status.review
             if review is None or review.id in self._answered:
+                if review and review.ignored:
+                    why = review.ignored[0].partition(": ")[2]
+                    raise Unscripted(f"the decision for step {task.metadata.labels[names.STEP]} does not count: {why}")
                 continue
             self._answered.add(review.id)
             if (task.status.requests or 0) > MAX_REQUESTS:

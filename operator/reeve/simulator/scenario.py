@@ -60,6 +60,8 @@ class ScriptedDecision(Spec):
 
     decision: Literal["Approve", "Reject", "Revise", "Ignore"]
     comment: str | None = None
+    # The fields of the input that the reviewers correct.
+    set: dict[str, Any] | None = None
 
 
 class ScriptedSignal(Spec):

@@ -107,6 +107,8 @@ def _result(entry: Object) -> tuple[bool, str]:
     said = entry["error"] if "error" in entry else entry["output"]
     text = said if isinstance(said, str) else json.dumps(said, ensure_ascii=False)
     note = "(reused: this call was made before, and did not run again) " if entry.get("reused") else ""
+    if "correctedInput" in entry:
+        note += f"(a reviewer corrected the input to {json.dumps(entry['correctedInput'], ensure_ascii=False)}) "
     return "error" in entry, note + text
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reeve.api.schema.base import Rule, Spec
-from reeve.api.schema.fields import ObjectName
+from reeve.api.schema.fields import Members, ObjectName
 from reeve.api.v1alpha1.gates import Message
 from reeve.api.v1alpha1.resource import Resource
 
@@ -25,6 +25,8 @@ class ApprovalSpec(Spec):
     """The groups that make you a reviewer. The API server refuses a group that you are not in."""
     comment: Message | None = None
     """The reason for the decision. With Revise, the worker receives this as feedback."""
+    set: Members | None = None
+    """With Approve, new values for fields of the input that the gate lists as `editable`."""
 
     rules = (Rule("self == oldSelf", "a decision cannot be changed"),)
 

@@ -7,10 +7,15 @@ from pydantic import Field
 
 from reeve.api.schema.base import Rule, Spec, at_least_one
 from reeve.api.schema.fields import Duration, ObjectName
+from reeve.api.web import SSO
 
 People = Annotated[tuple[Annotated[str, Field(min_length=1, max_length=512)], ...], Field(min_length=1, max_length=64)]
+FieldNames = Annotated[
+    tuple[Annotated[str, Field(min_length=1, max_length=256)], ...], Field(min_length=1, max_length=32)
+]
 Message = Annotated[str, Field(max_length=4096)]
 ACCOUNT_PREFIX = "system:serviceaccount:"
+NOT_A_REVIEWER = "is not among the reviewers"
 
 
 class Verdict(StrEnum):
@@ -19,9 +24,16 @@ class Verdict(StrEnum):
     REVISE = "Revise"
 
 
+def _may_be_one_person(user: str, other: str) -> bool:
+    """True if the names are equal, or would be but for the web server's prefix and the case of an email address."""
+    if not (user.startswith(SSO) or other.startswith(SSO)):
+        return user == other
+    return user.removeprefix(SSO).casefold() == other.removeprefix(SSO).casefold()
+
+
 class Reviewers(Spec):
     users: People | None = None
-    """The users who may decide, by their Kubernetes user names."""
+    """The users who may decide, by their Kubernetes user names, or as sso:NAME for the web server's."""
     groups: People | None = None
     """Groups whose members may decide. A ServiceAccount counts only if it is named in `users`."""
     exclude_users: People | None = None
@@ -31,13 +43,13 @@ class Reviewers(Spec):
 
     def why_not(self, user: str, groups: tuple[str, ...]) -> str | None:
         """Return why the user may not decide, as a phrase to follow the user's name, or None if the user may."""
-        if user in (self.exclude_users or ()):
+        if any(_may_be_one_person(user, excluded) for excluded in self.exclude_users or ()):
             return "is in excludeUsers"
         if user in (self.users or ()):
             return None
         if user.startswith(ACCOUNT_PREFIX):
             return "is a ServiceAccount that `users` does not name"
-        return "is not among the reviewers" if set(groups).isdisjoint(self.groups or ()) else None
+        return NOT_A_REVIEWER if set(groups).isdisjoint(self.groups or ()) else None
 
 
 class Gate(Reviewers):
@@ -58,6 +70,11 @@ class Gate(Reviewers):
             ),
         ),
     )
+
+
+class InputGate(Gate):
+    editable: FieldNames | None = None
+    """The top-level fields of the input that a reviewer may correct when approving."""
 
 
 class Check(Spec):

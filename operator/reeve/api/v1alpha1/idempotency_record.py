@@ -5,6 +5,7 @@ from typing import Literal
 from reeve.api.data import Payload
 from reeve.api.schema.base import Spec
 from reeve.api.schema.fields import Duration, Time
+from reeve.api.v1alpha1.correction import Correction
 from reeve.api.v1alpha1.resource import Resource
 
 
@@ -30,6 +31,10 @@ class KeySpec(Spec):
     """How many times the work has been compensated. After each time, workers receive a new key."""
     input_digest: str | None = None
     """A digest of the input that the key stands for."""
+    asked_digest: str | None = None
+    """If reviewers corrected that input, a digest of what was asked for. The key stands for that too."""
+    correction: Correction | None = None
+    """What those reviewers changed."""
     holder: Holder | None = None
     """The Task that does, or did, the work. Absent while the key is free."""
     started: bool | None = None

@@ -8,7 +8,7 @@ from reeve.api.data import Payload, value_of
 from reeve.api.schema.base import Rule, Spec, immutable, not_with, one_of_or_alone, only_with
 from reeve.api.schema.fields import ANY_JSON, Duration, ObjectName, Schema
 from reeve.api.schema.marks import Mark, fields_marked
-from reeve.api.v1alpha1.gates import Gate, Validation
+from reeve.api.v1alpha1.gates import Gate, InputGate, Validation
 from reeve.api.v1alpha1.patterns import Supervise
 from reeve.api.v1alpha1.resource import Resource
 from reeve.api.v1alpha1.retry import Retry
@@ -44,7 +44,7 @@ class Work(Call):
     """JSON Schema for the output, checked in addition to the Worker's."""
     validation: Annotated[Validation | None, Mark.IDENTITY] = None
     """Checks on the output, by rules, a validator and people. No other step sees the output until all allow it."""
-    approval: Gate | None = None
+    approval: InputGate | None = None
     """People who must approve the worker's exact input first. A step with only `approval` just waits for them."""
     escalate: Gate | None = None
     """People to ask instead of failing: Approve tries again, Reject fails."""
@@ -123,6 +123,12 @@ class Task(Resource):
     """The Task's progress and result."""
 
     controls = ("cancel",)
+
+    @property
+    def corrected_spec(self) -> TaskSpec:
+        """The spec with the input that the worker gets, which reviewers may have corrected."""
+        correction = self.status.correction
+        return self.spec.but(input=correction.applied_to(self.spec.input_value)) if correction else self.spec
 
     @property
     def has_operator_accepted_spec(self) -> bool:

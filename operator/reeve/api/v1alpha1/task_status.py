@@ -8,6 +8,7 @@ from pydantic import Field, WithJsonSchema
 from reeve.api.data import Payload
 from reeve.api.schema.base import SHARED, Model
 from reeve.api.schema.fields import Time
+from reeve.api.v1alpha1.correction import Correction
 from reeve.api.v1alpha1.requirements import Environment
 from reeve.api.v1alpha1.status import RunStatus, Usage
 from reeve.api.v1alpha1.task_report import Progress
@@ -127,13 +128,27 @@ class Review(Model):
     quorum: int
     """How many different people must approve."""
     approved_by: tuple[str, ...] = ()
-    """The users who have approved so far."""
+    """The users who have approved the request as it stands, so far."""
+    editable: tuple[str, ...] | None = None
+    """The fields of the input that a reviewer may correct."""
+    proposals: tuple[Correction, ...] | None = None
+    """The corrections that have been approved so far. A quorum must agree on one, or on none."""
     ignored: tuple[str, ...] = ()
     """The Approvals that did not count, each with the reason."""
     notify: str | None = None
     """The Worker that receives this request, in order to notify the reviewers."""
     expires_at: Time
     """When the request expires."""
+
+    @property
+    def approvals(self) -> int:
+        """Return the largest number of people who agree so far."""
+        return max([len(self.approved_by), *(len(proposal.by) for proposal in self.proposals or ())])
+
+    @property
+    def approvers(self) -> tuple[str, ...]:
+        """Return everyone who has approved so far, with a correction or without."""
+        return (*self.approved_by, *(user for proposal in self.proposals or () for user in proposal.by))
 
     @property
     def reviewers(self) -> str:
@@ -145,7 +160,7 @@ class Ruling(Model):
     number: int
     """The decision's number, counted from 1."""
     kind: str
-    """Verdict, Approval, Fallback, Escalation, RefusedCall, BudgetStop or Reuse."""
+    """Verdict, Approval, Correction, Fallback, Escalation, RefusedCall, BudgetStop or Reuse."""
     outcome: str
     """What was decided, in one word."""
     by: str | None = None
@@ -257,6 +272,8 @@ class TaskStatus(RunStatus):
     """How many approval requests the Task has made."""
     approved: tuple[str, ...] | None = None
     """Digests of what reviewers have allowed the Task to run. A retry needs no new approval."""
+    correction: Correction | None = None
+    """What reviewers have changed in the input. `spec.input` keeps what was asked for."""
     candidate: Candidate | None = None
     """An output that has yet to pass validation. No other step sees it."""
     outputs: int | None = None

@@ -7,7 +7,7 @@ from pydantic import Field
 from reeve.api.schema.base import Spec, only_with
 from reeve.api.schema.fields import Duration, Schema
 from reeve.api.v1alpha1.access import Access, PodOptions
-from reeve.api.v1alpha1.gates import Gate
+from reeve.api.v1alpha1.gates import InputGate
 from reeve.api.v1alpha1.resource import Resource
 from reeve.api.v1alpha1.run import Run
 from reeve.api.v1alpha1.status import Status
@@ -26,7 +26,7 @@ class WorkerSpec(Spec):
     """What the Worker's pods may use. Each entry must be listed in the namespace's Role reeve-grants."""
     pod: PodOptions | None = None
     """Where and how the Worker's pods run."""
-    approval: Gate | None = None
+    approval: InputGate | None = None
     """People who must approve every call: as a step, fallback, validator, tool, compensation or standalone Task."""
     at_most_once: bool | None = None
     """Never start another attempt after one that may have started, unless a person says so."""

@@ -57,6 +57,14 @@ def decision_command(decision: str) -> Callable[..., None]:
         request: Annotated[
             str | None, typer.Option(metavar="ID", help="Decide only if this is the open request.")
         ] = None,
+        fields: Annotated[
+            list[str] | None,
+            typer.Option(
+                "--set",
+                hidden=decision != "Approve",
+                help="Correct an editable field: KEY=TEXT or KEY:=JSON. Repeatable.",
+            ),
+        ] = None,
         yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first. Only a terminal is asked.")] = False,
         namespace: Namespace = None,
         user: As = None,
@@ -65,24 +73,28 @@ def decision_command(decision: str) -> Callable[..., None]:
         context: Context = None,
     ) -> None:
         from reeve.cli.cluster import CommandTarget
+        from reeve.cli.inputs import parse_fields
         from reeve.cli.render.approvals import print_request
         from reeve.client import approvals
         from reeve.client.errors import ClientError
 
         if decision == "Revise" and not comment:
             fail("say what to change with --comment: the producer gets it as feedback")
+        if (values := parse_fields(fields)) and decision != "Approve":
+            fail("--set goes only with reeve approve")
         target = CommandTarget(namespace, kubeconfig, context, user, groups or ())
 
         async def find(client: "Client") -> tuple[approvals.User, approvals.ApprovalRequest]:
             me = await approvals.current_user(client)
-            return me, await approvals.find_request(client, target.namespace, name, me, decision, request)
+            return me, await approvals.find_request(client, target.namespace, name, me, decision, request, values)
 
         me, chosen = _call(target, find)
-        print_request(chosen)
+        changes = chosen.check_correction(values)
+        print_request(chosen, changes)
         if sys.stdin.isatty() and not yes:
             typer.confirm(f"{decision} this as {me}?", abort=True)
         try:
-            target.call(lambda client: approvals.decide(client, chosen, me, decision, comment))
+            target.call(lambda client: approvals.decide(client, chosen, me, decision, comment, changes))
         except (ClientError, ValueError) as error:
             fail(str(error), FAILED)
         typer.echo(f"{decision} recorded as {me}.")

@@ -1,6 +1,6 @@
 """Prints requests for approval: several as a list, or one in full for the person who is about to decide."""
 
-from reeve.api.data import value_of
+from reeve.api.data import Object, value_of
 from reeve.api.schema.fields import time_text
 from reeve.api.text import clip, printable
 from reeve.cli.render.printing import as_json, print_data
@@ -21,7 +21,7 @@ def print_requests(requests: list[ApprovalRequest], form: str) -> None:
             request.meta.namespace,
             request.meta.name,
             request.review.about,
-            f"{len(request.review.approved_by)}/{request.review.quorum}",
+            f"{request.review.approvals}/{request.review.quorum}",
             time_text(request.review.expires_at.replace(microsecond=0)),
             clip(request.review.message or "", 80),
         )
@@ -30,7 +30,7 @@ def print_requests(requests: list[ApprovalRequest], form: str) -> None:
     print_table(None, ("namespace", "task", "about", "approved", "expires", "message"), rows, "Nothing waits for you.")
 
 
-def print_request(request: ApprovalRequest) -> None:
+def print_request(request: ApprovalRequest, changes: Object) -> None:
     """Print all that the reviewer decides on, never shortened.
 
     A value's further lines are indented, so that no text from a user can pass for a field of its own.
@@ -39,11 +39,16 @@ def print_request(request: ApprovalRequest) -> None:
     fields: dict[str, str | None] = {
         "Task": f"{request.meta.namespace}/{request.meta.name}",
         "Request": f"{review.id}: {QUESTIONS.get(review.about)}",
-        "Reviewers": f"{review.reviewers} ({len(review.approved_by)} of {review.quorum} approvals so far)",
+        "Reviewers": f"{review.reviewers} ({review.approvals} of {review.quorum} approvals so far)",
         "Message": review.message,
         "Worker": review.worker,
         "Program": None if program is None else as_json(program),
         "Input": as_json(value_of(review.input)),
+        "Editable": ", ".join(review.editable or ()),
+        "Proposed": "\n".join(
+            f"{as_json(one.values.value, indent=None)} by {', '.join(one.by)}" for one in review.proposals or ()
+        ),
+        "You set": as_json(changes) if changes else None,
         "Feedback": as_json(review.feedback) if review.feedback else None,
         "Output": as_json(value_of(review.output)) if review.output or review.about == "Output" else None,
     }

@@ -6,13 +6,13 @@ An `approval` beside `worker` or `run` is not this kind, but a gate before the p
 from collections.abc import Mapping
 from typing import ClassVar
 
-from reeve.api.data import Payload
+from reeve.api.data import Object, Payload
 from reeve.api.v1alpha1.task_status import Stage, TaskStatus
 from reeve.api.v1alpha1.workflow import Step
 from reeve.engine.kinds.interface import TaskKind
 from reeve.engine.task_stages import transitions
 from reeve.engine.task_stages.context import StageFunction, StageResult, TaskContext
-from reeve.engine.task_stages.gates import review
+from reeve.engine.task_stages.gates import corrections, review
 from reeve.engine.task_stages.gates.review import About, ApprovalRequest
 
 
@@ -23,9 +23,15 @@ def _ask(context: TaskContext, status: TaskStatus) -> StageResult:
     if answer is None:
         return result
     if answer.decision != "Approve":
-        return StageResult(transitions.failed(context, result.status, *answer.as_failure(gate)))
-    output = {"decision": answer.decision, "by": answer.by, "comment": answer.comment}
-    return StageResult(transitions.succeeded(result.status, Payload.of(output)))
+        return StageResult(transitions.failed(context, result.status, *review.as_failure(answer, gate)))
+    output: Object = {"decision": answer.decision, "by": answer.by, "comment": answer.comment}
+    status = result.status
+    if answer.changes:
+        status = corrections.applied(context, status, answer.changes, answer.by, answer.request)
+    if gate.editable:
+        asked = context.spec.input_value
+        output["input"] = asked | answer.changes if answer.changes else asked
+    return StageResult(transitions.succeeded(status, Payload.of(output)))
 
 
 class ApprovalKind(TaskKind):

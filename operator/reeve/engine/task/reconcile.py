@@ -23,6 +23,7 @@ A Task can also go back:
 - A disrupted attempt is replaced: Admit.
 - An attempt found its packages missing from the store: Install.
 - A failed attempt is retried, or an output is sent back for revision: Backoff, then Claim.
+- Reviewers have corrected the input: Claim.
 - The retries are used up and there is a fallback Worker: Resolve.
 - The Task would fail but has `escalate`: Escalate, then Claim if a person approves.
 
@@ -83,7 +84,7 @@ STAGES_THAT_HANDLE_CANCEL = (Stage.RUN, Stage.STOPPING, Stage.DRAIN, Stage.DONE)
 
 def decide(observed: TaskSnapshot, now: datetime, evaluator: Evaluator) -> Decision[TaskStatus]:
     """Run the Task's stages as far as they go, and return its new status and the writes that follow from it."""
-    context, task = TaskContext(observed, now, evaluator), observed.task
+    context, task = TaskContext.of(observed, now, evaluator), observed.task
     result = _advance(context, subtasks.record_in_status(context, spec_check.check_once(context, task.status)))
     status = with_times_and_conditions(
         result.status.but(phase=_phase(kind_of_task(task), result.status)), task.metadata.generation, now
@@ -107,7 +108,8 @@ def _advance(context: TaskContext, status: TaskStatus) -> StageResult:
     """Run stage after stage until one waits, and return that stage's result."""
     while True:
         result = _run_stage(context, status)
-        if _position(result.status) == _position(status):
+        # The context has the input as the stored status corrects it, so a new correction must be stored first.
+        if _position(result.status) == _position(status) or result.status.correction != status.correction:
             return result
         status = result.status
 

@@ -36,7 +36,7 @@ def _check_standalone(task: Task, evaluator: Evaluator) -> None:
         raise Fault(Reason.INVALID_SPEC, "spec.checkpoint is set only by a Workflow; pass the data as input")
     kind_of_task(task).check_standalone(spec)
     for template, added in gate_templates(spec):
-        template.check((*scope_of(spec), *added), evaluator)
+        template.check(tuple(dict.fromkeys((*scope_of(spec), *added))), evaluator)
 
 
 def check_task(task: Task, evaluator: Evaluator) -> None:

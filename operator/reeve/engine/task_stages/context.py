@@ -1,9 +1,10 @@
 """Defines what a Task's stages are given and what they return, with a few lookups that they share."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from reeve.api import names
 from reeve.api.data import Object, value_of
@@ -18,6 +19,7 @@ from reeve.api.v1alpha1.task_report import TaskReport
 from reeve.api.v1alpha1.task_status import Attempt, TaskStatus
 from reeve.api.v1alpha1.worker import Worker, WorkerSpec
 from reeve.api.v1alpha1.workflow import Workflow
+from reeve.engine.checks import STEP_INPUT
 from reeve.engine.decision import Deletion, Patch, RecordWrite, Snapshot
 from reeve.engine.file_service import FileFacts
 from reeve.engine.refusal import DEFAULT_START_TIMEOUT
@@ -86,6 +88,8 @@ class TaskSnapshot(Snapshot):
     # Why Events could not be listed, if they could not.
     warning_error: str | None = None
     files: FileFacts = field(default_factory=FileFacts)
+    # The web server's URL, or "" if there is none. It is None until the decision has asked for it.
+    web_address: str | None = None
 
     def job_of(self, attempt: Attempt, *, gone: bool = False) -> Job | None:
         """Return the attempt's Job, or with `gone` the last known state of its deleted Job."""
@@ -108,6 +112,21 @@ class TaskContext:
     observed: TaskSnapshot
     now: datetime
     evaluator: Evaluator
+    # The Task's spec as it is stored, if the spec in `observed` has a corrected input.
+    asked: TaskSpec | None = None
+
+    @classmethod
+    def of(cls, observed: TaskSnapshot, now: datetime, evaluator: Evaluator) -> "TaskContext":
+        """Return the context in which the stages see the input as reviewers have corrected it."""
+        task = observed.task
+        if task.status.correction is None or task.status.phase.ended:
+            return cls(observed, now, evaluator)
+        return cls(replace(observed, task=task.but(spec=task.corrected_spec)), now, evaluator, task.spec)
+
+    @property
+    def asked_input(self) -> Any:
+        """The input before any correction."""
+        return (self.asked or self.spec).input_value
 
     @property
     def spec(self) -> TaskSpec:
@@ -162,8 +181,8 @@ StageFunction = Callable[[TaskContext, TaskStatus], StageResult]
 
 def scope_of(spec: TaskSpec) -> Object:
     """Return the variables that the Task's rules and messages can read."""
-    given = value_of(spec.scope)
-    return given if isinstance(given, dict) else {"input": spec.input_value}
+    given, own = value_of(spec.scope), spec.input_value
+    return (given if isinstance(given, dict) else {"input": own}) | {STEP_INPUT: own}
 
 
 def workers_to_try(spec: TaskSpec) -> tuple[str | None, ...]:

@@ -18,7 +18,7 @@ from reeve.api.text import quote, suggestion
 from reeve.api.v1alpha1.status import Reason
 from reeve.api.v1alpha1.workflow import Blueprint, Step, Workflow
 from reeve.engine import kinds
-from reeve.engine.checks import check_call, check_files, check_timeout, gate_templates
+from reeve.engine.checks import STEP_INPUT, check_call, check_files, check_timeout, gate_templates
 from reeve.engine.formulas import Formula, FormulaCompiler
 from reeve.engine.kinds.interface import Compiled, StepKind
 from reeve.engine.workflow.concurrency_key import key_of
@@ -234,7 +234,7 @@ def _undo_input(step: Step, compiler: FormulaCompiler) -> Formula | None:
         if compiler.is_finally:
             raise Fault(Reason.INVALID_SPEC, "a step in finally runs last, so nothing would undo it; remove this")
         check_call(step.compensate, compiler.evaluator)
-        return _input(step.compensate.input, compiler.plus("output"))
+        return _input(step.compensate.input, compiler.plus("output", STEP_INPUT))
 
 
 def _in_dependency_order(nodes: Collection[Node]) -> tuple[Node, ...]:

@@ -118,3 +118,16 @@ def test_two_agents_make_one_refund_for_one_order_if_the_worker_has_a_key(world)
     world.apply(*support(*TWICE, refund=keyed, name="other"))
     assert world.finish(*support(*TWICE, refund=keyed))["output"] == "closed"
     assert [run.key for run in runs_of(world, "refund")] == ["order-7"]
+
+
+def test_a_later_call_that_matches_either_version_of_a_corrected_call_is_the_same_call(world):
+    plans = (asks("refund 9"), asks("refund 9", "refund 5"), DONE)
+    world.apply(*support(*plans, refund={"approval": DANA | {"editable": ["n"]}}))
+    world.decide(set={"n": 5})
+    assert (world.finish()["output"], [run.input for run in runs_of(world, "refund")]) == ("closed", [{"n": 5}])
+    told = {"worker": "refund", "output": {"n": 5}, "correctedInput": {"n": 5}}
+    assert last_history(world) == [
+        told | {"input": {"n": 9}},
+        told | {"input": {"n": 9}, "reused": True},
+        told | {"input": {"n": 5}, "reused": True},
+    ]

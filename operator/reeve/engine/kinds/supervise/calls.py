@@ -70,6 +70,8 @@ class PlannedCall:
             result = {
                 "error": self.refusal[1] if self.refusal else "its Task was deleted" if is_lost else "it did not run"
             }
+        if task and task.status.correction:
+            result["correctedInput"] = task.corrected_spec.input_value
         return {"worker": self.worker, "input": self.input} | result | ({"reused": True} if self.first else {})
 
 

@@ -60,13 +60,14 @@ class Rounds:
         return value_of(planner.status.output) if planner and planner.status.phase is Phase.SUCCEEDED else None
 
     def calls_of(self, worker: str, given: Any) -> list[Task]:
-        """Return every call so far of this Worker with this input."""
+        """Return every call so far of this Worker with this input, as it was asked for or as reviewers corrected it."""
         if worker not in self._calls:
             self._calls[worker] = defaultdict(list)
             for _, found in self._owners():
                 for task in found:
                     if task.spec.worker == worker and children.role_of(task) == SubtaskRole.CALL:
-                        self._calls[worker][task.spec.input or Payload.of({})].append(task)
+                        for version in {task.spec.input or Payload.of({}), task.corrected_spec.input or Payload.of({})}:
+                            self._calls[worker][version].append(task)
         return self._calls[worker][Payload.of(given)]
 
     def lost_numbers(self) -> set[int]:

@@ -6,17 +6,19 @@ from reeve.api.v1alpha1.gates import Gate
 from reeve.api.v1alpha1.task_status import Stage, TaskStatus
 from reeve.engine.task_stages import transitions
 from reeve.engine.task_stages.context import StageResult, TaskContext, program
-from reeve.engine.task_stages.gates import review
+from reeve.engine.task_stages.gates import corrections, review
 from reeve.engine.task_stages.gates.review import About, ApprovalRequest
+
+# These are hashed into `status.approved`, so they must not change.
+OF_STEP, OF_WORKER = "approval", "Worker's approval"
 
 
 def wait_for_approvals(context: TaskContext, status: TaskStatus) -> StageResult:
     """Wait for the step's approval and then the Worker's, and go on to Admit."""
     spec, worker = context.spec, program(context.spec, status)
-    # These field names are hashed into `status.approved`, so they must not change.
     for field, gate, scope in (
-        ("approval", spec.approval, context.scope),
-        ("Worker's approval", worker.approval if worker else None, {"input": spec.input_value}),
+        (OF_STEP, spec.approval, context.scope),
+        (OF_WORKER, worker.approval if worker else None, {"input": spec.input_value}),
     ):
         approved = pass_gate(context, status, field, gate, scope)
         if isinstance(approved, StageResult):
@@ -28,14 +30,25 @@ def wait_for_approvals(context: TaskContext, status: TaskStatus) -> StageResult:
 def pass_gate(
     context: TaskContext, status: TaskStatus, field: str, gate: Gate | None, scope: Object
 ) -> TaskStatus | StageResult:
-    """Return the status to go on with if the gate is absent or approved, or else a StageResult that waits or fails."""
-    # The input cannot change, so only a fallback or a revision needs a new approval.
-    subject = digest(field, status.counters.fallbacks, status.revision and status.revision.number)
-    if gate is None or subject in (status.approved or ()):
+    """Return the status to go on with if the gate is absent or approved, or else the stage's result.
+
+    That result waits, fails, or starts again with an input that the reviewers have corrected.
+    """
+    if gate is None or _subject(field, status) in (status.approved or ()):
         return status
     result, answer = review.ask(context, status, ApprovalRequest(gate, About.INPUT, scope, field))
     if answer is None:
         return result
     if answer.decision != "Approve":
-        return StageResult(transitions.failed(context, result.status, *answer.as_failure(gate)))
-    return result.status.but(approved=(*(status.approved or ()), subject))
+        return StageResult(transitions.failed(context, result.status, *review.as_failure(answer, gate)))
+    if not answer.changes:
+        return result.status.but(approved=(*(status.approved or ()), _subject(field, status)))
+    corrected = corrections.applied(context, result.status, answer.changes, answer.by, answer.request)
+    # The Worker's reviewers have the last word. They see the step's correction, and the step's never overrule theirs.
+    passed = dict.fromkeys((OF_STEP, field))
+    return StageResult(corrected.but(approved=tuple(_subject(one, status) for one in passed)))
+
+
+def _subject(field: str, status: TaskStatus) -> str:
+    """Return what an approval is remembered by. Only a fallback or a revision needs a new one."""
+    return digest(field, status.counters.fallbacks, status.revision and status.revision.number)

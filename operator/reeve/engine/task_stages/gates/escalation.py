@@ -28,6 +28,6 @@ def escalate(
     if answer is None:
         return result
     if answer.decision != "Approve":
-        reason, message = answer.as_failure(gate)
+        reason, message = review.as_failure(answer, gate)
         return StageResult(transitions.ended(result.status, reason, clip(f"{message}; after {request.context}")))
     return StageResult(on_approval(context, result.status, answer.comment))

@@ -85,8 +85,10 @@ def _acquire(
     status = status.but(key=KeyUse(record=name, undone=held.undone))
     if held.outcome != "Succeeded":
         return records.go_on_or_wait(context, status, held, Stage.RESOLVE)
+    if corrected := records.corrected_alike(context, status, held):
+        return corrected
     # Nothing runs, but the step's approval is still needed, because it also guards the steps that follow.
-    approved = approval.pass_gate(context, status, "approval", context.spec.approval, context.scope)
+    approved = approval.pass_gate(context, status, approval.OF_STEP, context.spec.approval, context.scope)
     if isinstance(approved, StageResult):
         return approved
     context.evaluator.validate(context.spec.output_schema, held.output or NULL, "output", Reason.INVALID_OUTPUT)

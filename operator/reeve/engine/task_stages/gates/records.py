@@ -17,6 +17,7 @@ from reeve.api.v1alpha1.task_status import Stage, TaskStatus
 from reeve.engine.decision import RecordWrite
 from reeve.engine.task_stages import decision_log, transitions
 from reeve.engine.task_stages.context import StageResult, TaskContext, work_key
+from reeve.engine.task_stages.gates import corrections
 
 DEFAULT_TTL = "24h"
 
@@ -24,17 +25,28 @@ DEFAULT_TTL = "24h"
 def write_to_take(
     context: TaskContext, name: str, blank: KeySpec, record: IdempotencyRecord | None
 ) -> RecordWrite | None:
-    """Return the write that makes the Task the record's holder, or None if the record is not free."""
+    """Return the write that makes the Task the record's holder, or None if the record is not free.
+
+    A holder writes again if reviewers have corrected its input since it took the record.
+    """
     task, held = context.observed.task, record.spec if record else blank
     me = Holder(name=task.metadata.name, uid=task.metadata.uid, work=work_key(task))
     expired = held.expires_at is not None and context.now >= held.expires_at
     # Only a person starts an atMostOnce Worker's work again, by a resume.
     resumed = held.outcome == "Unknown" and held.holder is not None and held.holder.work == me.work
+    correction = task.status.correction
+    stands_for = {
+        "input_digest": digest(task.spec.input_value),
+        "asked_digest": digest(context.asked_input) if correction else None,
+        "correction": correction,
+    }
+    if record and held.holder == me and not held.outcome and held.input_digest != stands_for["input_digest"]:
+        return RecordWrite(name, held.but(**stands_for), record.metadata)
     if not (held.holder is None or expired or resumed):
         return None
     mine = blank.but(
         holder=me,
-        input_digest=digest(task.spec.input_value),
+        **stands_for,
         undone=max(held.undone, blank.undone),
         in_doubt=(resumed and not expired) or None,
     )
@@ -46,7 +58,9 @@ def check_usable(context: TaskContext, record: IdempotencyRecord) -> None:
     held = record.spec
     assert held.holder
     holder, key = f"Task {held.holder.name}", "the Worker's key" if held.of_worker else "the key"
-    if held.input_digest != digest(context.spec.input_value):
+    # Reviewers who have corrected this Task to what the holder asked for did not mean what the holder ran.
+    versions = (held.input_digest, None if context.observed.task.status.correction else held.asked_digest)
+    if digest(context.spec.input_value) not in versions:
         advice = "pass the same input, or have the Worker's admin change its key" if held.of_worker else None
         message = f"{key} {quote(held.key)} was used with other input by {holder}"
         raise Fault(Reason.IDEMPOTENCY_CONFLICT, f"{message}; {advice or 'make the key say what differs'}")
@@ -54,6 +68,15 @@ def check_usable(context: TaskContext, record: IdempotencyRecord) -> None:
         name, expiry = record.metadata.name, time_text(held.expires_at)
         advice = f"check, then delete the IdempotencyRecord {name}, which expires at {expiry}"
         raise Fault(Reason.OUTCOME_UNKNOWN, f"{holder} may have run this atMostOnce Worker for this key; {advice}")
+
+
+def corrected_alike(context: TaskContext, status: TaskStatus, held: KeySpec) -> StageResult | None:
+    """Take over the holder's correction if this Task asks what the holder did, since the result is for that input."""
+    assert held.holder
+    if held.correction is None or held.input_digest == digest(context.spec.input_value):
+        return None
+    values, about = held.correction.values.value, f"Task {held.holder.name}"
+    return StageResult(corrections.applied(context, status, values, held.correction.by, about))
 
 
 def reuse(context: TaskContext, status: TaskStatus, held: KeySpec) -> StageResult:

@@ -143,7 +143,7 @@ def _by_people(
     if answer is None:
         return result
     if answer.decision not in ("Approve", "Revise"):
-        return StageResult(transitions.failed(context, result.status, *answer.as_failure(spec.approval)))
+        return StageResult(transitions.failed(context, result.status, *review.as_failure(answer, spec.approval)))
     verdict = Verdict.ALLOW if answer.decision == "Approve" else Verdict.REVISE
     return Judgement(result.status, verdict, ", ".join(answer.by), (answer.comment,) if answer.comment else ())
 

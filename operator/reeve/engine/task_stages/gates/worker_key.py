@@ -38,8 +38,10 @@ def claim(context: TaskContext, status: TaskStatus) -> StageResult:
     assert record
     records.check_usable(context, record)
     if record.spec.outcome == "Succeeded":
+        if corrected := records.corrected_alike(context, status, record.spec):
+            return corrected
         # The Worker's approval guards a run, and nothing runs. The step's own also guards the steps that follow.
-        approved = approval.pass_gate(context, status, "approval", context.spec.approval, context.scope)
+        approved = approval.pass_gate(context, status, approval.OF_STEP, context.spec.approval, context.scope)
         return approved if isinstance(approved, StageResult) else records.reuse(context, approved, record.spec)
     return records.go_on_or_wait(context, status, record.spec, Stage.INSTALL)
 

@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from reeve.api import limits, names
-from reeve.api.data import Object, encode, value_of
+from reeve.api.data import Object, Payload, encode, value_of
 from reeve.api.fault import Fault
 from reeve.api.stored import digest
 from reeve.api.text import clip
@@ -17,6 +17,7 @@ from reeve.api.v1alpha1.status import Phase
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.workflow_status import Ledger, StepStatus, WorkStatus
 from reeve.engine import children, ranges
+from reeve.engine.checks import STEP_INPUT
 from reeve.engine.kinds.interface import Item
 from reeve.engine.task_stages.gates.idempotency import blank_record
 from reeve.engine.workflow.context import Records, WorkflowContext
@@ -205,7 +206,7 @@ def _item_resolver(
     """Return a function that evaluates the item at a plan index, or raises Fault or OutputLost."""
     formula, record, values = node.undo_input, records[node.name], WorkflowValues(context, records)
     assert formula
-    succeeded, reads_output, in_order = ranges.parse(record.ledger.succeeded), _reads_output(node), list(effects)
+    succeeded, reads_output, in_order = ranges.parse(record.ledger.succeeded), _reads(node, "output"), list(effects)
     reached = turn_numbers.parse(record.ledger.turns)
     latest = {
         _effect_of(task): task for task in sorted(context.tasks_of(node.name).not_superseded, key=children.run_of)
@@ -220,13 +221,33 @@ def _item_resolver(
         has_succeeded = index in succeeded or (turn < reached.get(index, 0) and effect not in latest)
         if (task := effects[effect]) is None and has_succeeded and reads_output:
             raise OutputLost(node.name, {index})
+        if (ran := task or latest.get(effect)) is None and _needs_step_input(node):
+            raise OutputLost(node.name, {index})
         scope, listed = shared()
         own = {"output": value_of(task.status.output) if task else None, "index": index, "iteration": turn}
         own["item"] = listed[index] if index < len(listed) else None
+        own[STEP_INPUT] = ran.corrected_spec.input_value if ran else None
         resolved = formula.template.render_within(limits.HANDED_BYTES, scope | own, context.evaluator)
+        resolved = _corrected_alike(resolved, ran) if ran else resolved
         return Item(_work_key(context, record, effect), resolved, annotations=_key_to_free(latest.get(effect)))
 
     return item_at
+
+
+def _corrected_alike(given: Payload, ran: Task) -> Payload:
+    """Correct each field of a compensation's input that repeats a field which reviewers changed in the step's."""
+    if ran.status.correction is None or not isinstance(fields := given.value, dict):
+        return given
+    asked, changed = ran.spec.input_value, ran.status.correction.values.value
+    repeated = (
+        key for key in changed.keys() & fields.keys() & asked.keys() if encode(fields[key]) == encode(asked[key])
+    )
+    return Payload.of(fields | {key: changed[key] for key in repeated})
+
+
+def _needs_step_input(node: Node) -> bool:
+    """True if the compensation would be wrong without the input that the step's Task ran with."""
+    return _reads(node, STEP_INPUT) or bool(node.step.approval and node.step.approval.editable)
 
 
 def _key_to_free(task: Task | None) -> dict[str, str]:
@@ -240,8 +261,8 @@ def _key_to_free(task: Task | None) -> dict[str, str]:
     }
 
 
-def _reads_output(node: Node) -> bool:
-    return node.undo_input is not None and any(path[0] == "output" for path in node.undo_input.paths)
+def _reads(node: Node, variable: str) -> bool:
+    return node.undo_input is not None and any(path[0] == variable for path in node.undo_input.paths)
 
 
 def failures(records: Records) -> list[StepStatus]:

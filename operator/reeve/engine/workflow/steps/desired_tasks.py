@@ -151,7 +151,8 @@ class DesiredTasks:
     def _checkpoint(self, index: int, work: str) -> Object:
         """Return the `checkpoint` field with which a new Task continues from the last Task with the same work key.
 
-        Nothing is carried over if that Task had moved on to a fallback Worker, or had produced an output.
+        Nothing is carried over if that Task had moved on to a fallback Worker, had produced an output, or had run
+        with a corrected input.
         """
         earlier = filter(None, (self.step_tasks.current.get(index), self.step_tasks.last_deleted.get(index)))
         last = max((task for task in earlier if children.work_of(task) == work), key=children.run_of, default=None)
@@ -159,6 +160,7 @@ class DesiredTasks:
             last is None
             or last.status.counters.fallbacks
             or last.status.outputs
+            or last.status.correction
             or last.status.phase is Phase.SUCCEEDED
         ):
             return {}
