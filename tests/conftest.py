@@ -3,7 +3,7 @@ import yaml
 from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support")
-pytest_plugins = ["tests.support.calls", "tests.support.file_users"]
+pytest_plugins = ["tests.support.browser", "tests.support.calls", "tests.support.file_users"]
 
 from tests.support.cluster import Space  # noqa: E402
 from tests.support.world import World  # noqa: E402

@@ -126,6 +126,45 @@ hooks:
       memory: 128Mi
     limits:
       memory: 1Gi
+# The web server, to which people sign in with OIDC.
+web:
+  # Further environment variables, as in a container.
+  env: []
+  # Further labels for the pods.
+  podLabels: {}
+  # Further annotations for the pods.
+  podAnnotations: {}
+  # The pods' nodeSelector.
+  nodeSelector: {}
+  # The pods' tolerations.
+  tolerations: []
+  # The pods' affinity.
+  affinity: {}
+  # The pods' PriorityClass.
+  priorityClassName: ''
+  # Whether to install the web server. Each namespace that it shows also needs a level in `web`.
+  enabled: false
+  # Where people reach the server, through your Ingress. The provider's redirect URI is this and /auth/callback.
+  url: ''
+  # The issuer URL of the OIDC provider.
+  issuer: ''
+  # The server's client ID at the provider.
+  clientId: ''
+  # The scopes to ask for, with spaces between them. If empty, `openid email`.
+  scopes: ''
+  # The ID token's claim that lists a person's groups. If empty, `groups`.
+  groupsClaim: ''
+  # A Secret in reeve-system with the keys client-secret and session-key, and ca.crt for a private CA.
+  secret: reeve-web
+  # The number of replicas.
+  replicas: 2
+  # The container's requests and limits.
+  resources:
+    requests:
+      cpu: 20m
+      memory: 128Mi
+    limits:
+      memory: 1Gi
 # The namespaces to enable, by name, like `{team-a: {grants: {secrets: [smtp]}}, team-b: {}}`.
 namespaces: {}
 # Each ADDRESS:PORT at which pods reach the API server. If empty, Helm asks the cluster.

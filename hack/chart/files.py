@@ -14,7 +14,7 @@ from reeve.api.crds import DEFINITIONS, crd
 from reeve.api.data import Object
 from reeve.api.grants import rules_for
 from reeve.install import network, shipped
-from reeve.install.parts import FILES_PART, HOOKS_PART, KEEP_LOGS_PART, Part
+from reeve.install.parts import FILES_PART, HOOKS_PART, KEEP_LOGS_PART, WEB_PARTS, Part
 from reeve.install.receiver import SECRETS_RULE, TEMPLATES_RULE
 from reeve.install.whole import as_yaml
 
@@ -72,7 +72,8 @@ def files() -> dict[str, str]:
     data: dict[str, Any] = _bases() | {
         "crds": [crd(definition) for definition in DEFINITIONS],
         "grantable": [{"key": grant_key(kind), "rule": kind.rule(())} for kind in BY_NAME],
-        "parts": {"files": _part(FILES_PART), "keepLogs": _part(KEEP_LOGS_PART), "hooks": _part(HOOKS_PART)},
+        "parts": {"files": _part(FILES_PART), "keepLogs": _part(KEEP_LOGS_PART), "hooks": _part(HOOKS_PART)}
+        | {f"web-{level}": _part(part) for level, part in WEB_PARTS.items()},
         "trigger-grants": [
             {"key": "triggerSecrets", "rule": SECRETS_RULE},
             {"key": "triggerTemplates", "rule": TEMPLATES_RULE},

@@ -1,7 +1,7 @@
 """These models are the one source of the chart's values.yaml, values.schema.json and reference page."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 from pydantic.alias_generators import to_camel
@@ -13,11 +13,12 @@ from reeve.api.kubernetes.kinds import Kind
 from reeve.api.names import JOB_PREFIX
 from reeve.api.platform import OWN_KEYS
 from reeve.api.schema.fields import DNS_LABEL, DNS_SUBDOMAIN, DURATION
-from reeve.install import enable, file_service, receiver, shipped, whole
+from reeve.install import enable, file_service, receiver, shipped, web_server, whole
 
 OPERATOR = shipped.objects("", Kind.DEPLOYMENT)["reeve"]["spec"]
 FILES = shipped.objects("files", Kind.DEPLOYMENT)["reeve-files"]["spec"]
 HOOKS = shipped.objects("hooks", Kind.DEPLOYMENT)["reeve-hooks"]["spec"]
+WEB = shipped.objects("web", Kind.DEPLOYMENT)["reeve-web"]["spec"]
 CONFIG = ConfigDict(alias_generator=to_camel, extra="forbid", use_attribute_docstrings=True)
 # A service needs RBAC of its own beside its grant, so it is not granted by name.
 BY_NAME = [kind for kind in Grantable if kind is not Grantable.SERVICE]
@@ -27,6 +28,7 @@ NamespaceName = Annotated[
     str, Field(pattern=DNS_LABEL, max_length=63, json_schema_extra={"not": {"const": shipped.HOME}})
 ]
 ShardName = Annotated[str, Field(pattern=DNS_LABEL, max_length=whole.SHARD_LENGTH)]
+Words = Annotated[str, Field(pattern=f"^$|{web_server.WORDS}")]
 Image = Annotated[str, Field(pattern=f"^({whole.IMAGE})?$")]
 Size = Annotated[str, Field(pattern=file_service.SIZE)]
 Address = Annotated[str, Field(pattern=r"^([0-9.]+|\[[0-9a-fA-F:.]+\])(/[0-9]{1,3})?:[1-9][0-9]{0,4}$")]
@@ -74,6 +76,9 @@ class Namespace(Section):
     """The Secrets that its Triggers may verify with. Any implies `hooks`."""
     trigger_templates: list[Name] = []
     """The templates that its Triggers may start. Any implies `hooks`."""
+    web: Literal["", "read", "review", "operate"] = ""
+    """What the web server may do here: read; review, which adds deciding; or operate, which adds starting and
+    controlling runs. If empty, nothing."""
     manage_namespace: bool = True
     """Whether the release holds the Namespace object itself. If false, someone else must create and label it."""
 
@@ -202,6 +207,27 @@ class Hooks(ServicePods):
     """The container's requests and limits."""
 
 
+class Web(ServicePods):
+    enabled: bool = False
+    """Whether to install the web server. Each namespace that it shows also needs a level in `web`."""
+    url: Annotated[str, Field(pattern=f"^$|{web_server.URL}")] = ""
+    """Where people reach the server, through your Ingress. The provider's redirect URI is this and /auth/callback."""
+    issuer: Annotated[str, Field(pattern=f"^$|{web_server.ISSUER}")] = ""
+    """The issuer URL of the OIDC provider."""
+    client_id: Words = ""
+    """The server's client ID at the provider."""
+    scopes: Words = ""
+    """The scopes to ask for, with spaces between them. If empty, `openid email`."""
+    groups_claim: Words = ""
+    """The ID token's claim that lists a person's groups. If empty, `groups`."""
+    secret: Name = "reeve-web"
+    """A Secret in reeve-system with the keys client-secret and session-key, and ca.crt for a private CA."""
+    replicas: Annotated[int, Field(ge=0)] = WEB["replicas"]
+    """The number of replicas."""
+    resources: Object = WEB["template"]["spec"]["containers"][0]["resources"]
+    """The container's requests and limits."""
+
+
 class Values(Section):
     registry: Image = ""
     """Where both images are, like registry.example.com/team."""
@@ -217,6 +243,8 @@ class Values(Section):
     """The file service, which passes files between steps and keeps logs."""
     hooks: Hooks = Hooks()
     """The receiver of webhooks and callbacks."""
+    web: Web = Web()
+    """The web server, to which people sign in with OIDC."""
     namespaces: dict[NamespaceName, Namespace] = {}
     """The namespaces to enable, by name, like `{team-a: {grants: {secrets: [smtp]}}, team-b: {}}`."""
     api_server: list[Address] = []

@@ -14,3 +14,4 @@ resources:
 - platform.yaml
 - reports.yaml
 - tickets.yaml
+- web.yaml

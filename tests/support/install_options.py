@@ -29,6 +29,18 @@ MANIFESTS = [
         {"--hooks-url": ["https://h.test/in"], "--image-pull-secret": ["one"]},
         {"hooks": {"enabled": True, "url": "https://h.test/in"}, "imagePullSecrets": ["one"]},
     ),
+    (
+        {"--web-url": ["https://r.test"], "--web-issuer": ["https://id.test/a"], "--web-client-id": ["123"]},
+        {"web": {"enabled": True, "url": "https://r.test", "issuer": "https://id.test/a", "clientId": "123"}},
+    ),
+    (
+        {"--web-url": ["http://r.test:81/"], "--web-issuer": ["https://id.test"], "--web-client-id": ["a: b"]}
+        | {"--web-scopes": ["openid groups"], "--web-groups-claim": ["roles"], "--web-secret": ["no"]},
+        {
+            "web": {"enabled": True, "url": "http://r.test:81/", "issuer": "https://id.test", "clientId": "a: b"}
+            | {"scopes": "openid groups", "groupsClaim": "roles", "secret": "no"}
+        },
+    ),
     ({"--files-volume-size": ["1Ti"]}, {"files": {"enabled": True, "volume": {"size": "1Ti"}}}),
     (
         {"--files-bucket": ["s3://a/b"], "--files-secret": ["no"], "--image-pull-secret": ["one"]},
@@ -54,6 +66,9 @@ ENABLE = [
         {"--cilium": [], "--api-server": ["10.0.0.1:8443", "10.0.0.2:8443", "10.1.0.1:443"]},
         {"namespaces": {"123": {}}, "cilium": True, "apiServer": ["10.0.0.1:8443", "10.0.0.2:8443", "10.1.0.1:443"]},
     ),
+    ({"--web": ["read"]}, {"namespaces": {"123": {"web": "read"}}}),
+    ({"--web": ["review"], "--hooks": []}, {"namespaces": {"123": {"web": "review", "hooks": True}}}),
+    ({"--web": ["operate"]}, {"namespaces": {"123": {"web": "operate"}}}),
     ({"--hooks": []}, {"namespaces": {"123": {"hooks": True}}}),
     (
         {"--files": [], "--trigger-secret": ["no", "123"], "--trigger-template": ["a.b"]},

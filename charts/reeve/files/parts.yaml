@@ -27,3 +27,23 @@ hooks:
     - hooks
     verbs:
     - use
+web-read:
+  file: files/namespace-web.yaml
+  label: reeve.dev/web
+  rules:
+  - apiGroups:
+    - reeve.dev
+    resources:
+    - services
+    resourceNames:
+    - web
+    verbs:
+    - use
+web-review:
+  file: files/namespace-web-review.yaml
+  label: reeve.dev/web-review
+  rules: []
+web-operate:
+  file: files/namespace-web-operate.yaml
+  label: reeve.dev/web-operate
+  rules: []

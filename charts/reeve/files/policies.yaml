@@ -19,13 +19,20 @@
     variables:
     - name: spec
       expression: dyn(object).spec
+    - name: isWebServer
+      expression: request.userInfo.username == 'system:serviceaccount:reeve-system:reeve-web'
     validations:
+    - message: 'the web server''s Approvals name only a user and groups that start with sso:'
+      reason: Forbidden
+      expression: '!variables.isWebServer ||
+
+        (variables.spec.by.startsWith(''sso:'') && variables.spec.?groups.orValue([]).all(group, group.startsWith(''sso:'')))'
     - messageExpression: '''spec.by must be your own name, '' + request.userInfo.username'
       reason: Forbidden
-      expression: request.operation != 'CREATE' || variables.spec.by == request.userInfo.username
+      expression: request.operation != 'CREATE' || variables.isWebServer || variables.spec.by == request.userInfo.username
     - message: spec.groups must be some of your own; see kubectl auth whoami
       reason: Forbidden
-      expression: 'request.operation != ''CREATE'' ||
+      expression: 'request.operation != ''CREATE'' || variables.isWebServer ||
 
         variables.spec.?groups.orValue([]).all(group, group in request.userInfo.groups)'
     - message: a decision cannot be changed
@@ -1137,5 +1144,62 @@
     name: reeve-tickets
   spec:
     policyName: reeve-tickets
+    validationActions:
+    - Deny
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicy
+  metadata:
+    name: reeve-web
+  spec:
+    failurePolicy: Fail
+    matchConstraints:
+      resourceRules:
+      - apiGroups:
+        - reeve.dev
+        apiVersions:
+        - '*'
+        operations:
+        - CREATE
+        - UPDATE
+        resources:
+        - workflows
+        - signals
+        - approvals
+        - filetickets
+    matchConditions:
+    - name: the-web-server
+      expression: request.userInfo.username == 'system:serviceaccount:reeve-system:reeve-web'
+    variables:
+    - name: it
+      expression: dyn(object)
+    - name: old
+      expression: dyn(oldObject)
+    - name: isNew
+      expression: request.operation == 'CREATE'
+    - name: controls
+      expression: '[''suspend'', ''cancel'', ''resumes'', ''reruns'']'
+    validations:
+    - message: the web server's objects have no finalizer
+      reason: Forbidden
+      expression: '!variables.isNew || !has(variables.it.metadata.finalizers)'
+    - message: the web server's Workflows have only a template and an input, and no owner, label or annotation
+      reason: Forbidden
+      expression: "!variables.isNew || request.resource.resource != 'workflows' ||\n(variables.it.spec.all(key, key in ['template',\
+        \ 'input']) &&\n ['ownerReferences', 'labels', 'annotations'].all(key, !(key in variables.it.metadata)))"
+    - message: of a Workflow's spec, the web server changes only suspend, cancel, resumes and reruns
+      reason: Forbidden
+      expression: "variables.isNew ||\n(variables.it.spec.all(key, key in variables.controls || variables.old.spec[?key] ==\
+        \ variables.it.spec[?key]) &&\n variables.old.spec.all(key, key in variables.controls || key in variables.it.spec))"
+    - message: of a Workflow's metadata, the web server changes only the annotation reeve.dev/released
+      reason: Forbidden
+      expression: "variables.isNew ||\n(['ownerReferences', 'labels', 'finalizers'].all(key, variables.it.metadata[?key] ==\
+        \ variables.old.metadata[?key]) &&\n [variables.it, variables.old].all(one, one.metadata.?annotations.orValue({}).all(key,\
+        \ key == 'reeve.dev/released' ||\n   variables.it.metadata.?annotations[?key] == variables.old.metadata.?annotations[?key])))"
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicyBinding
+  metadata:
+    name: reeve-web
+  spec:
+    policyName: reeve-web
     validationActions:
     - Deny

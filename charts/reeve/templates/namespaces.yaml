@@ -8,6 +8,9 @@
   {{- $parts := list }}
   {{- $wanted := dict "files" (or $settings.files $settings.keepLogs) "keepLogs" $settings.keepLogs }}
   {{- $_ := set $wanted "hooks" (or $settings.hooks $settings.triggerSecrets $settings.triggerTemplates) }}
+  {{- $_ := set $wanted "web-read" $settings.web }}
+  {{- $_ := set $wanted "web-review" (has $settings.web (list "review" "operate")) }}
+  {{- $_ := set $wanted "web-operate" (has $settings.web (list "operate")) }}
   {{- range $key, $part := $.Files.Get "files/parts.yaml" | fromYaml }}
     {{- if get $wanted $key }}
       {{- $parts = append $parts $part }}
@@ -20,6 +23,9 @@
 
   {{- if and $wanted.hooks $.Values.operator.enabled (not $.Values.hooks.enabled) }}
     {{- fail (printf "namespaces.%s: no receiver would serve it; set hooks.enabled" $name) }}
+  {{- end }}
+  {{- if and $settings.web $.Values.operator.enabled (not $.Values.web.enabled) }}
+    {{- fail (printf "namespaces.%s: no web server would serve it; set web.enabled" $name) }}
   {{- end }}
   {{- range $object := $objects }}
     {{- $title := printf "%s/%s" .kind .metadata.name }}
@@ -43,11 +49,12 @@
         {{- end }}
       {{- end }}
       {{- $services := list }}
+      {{- $rule := dict }}
       {{- range $parts }}
-        {{- range .rules }}{{ $services = concat $services .resourceNames }}{{ end }}
+        {{- range .rules }}{{ $services = concat $services .resourceNames }}{{ $rule = . }}{{ end }}
       {{- end }}
       {{- with $services }}
-        {{- $_ := set $object "rules" (append $object.rules (set (first (first $parts).rules) "resourceNames" .)) }}
+        {{- $_ := set $object "rules" (append $object.rules (set $rule "resourceNames" .)) }}
       {{- end }}
     {{- else if eq $title "Role/reeve-triggers" }}
       {{- range $kind := $.Files.Get "files/trigger-grants.yaml" | fromYamlArray }}

@@ -3,6 +3,7 @@
   {{- $ports := dict "reeve" "http" }}
   {{- if .Values.files.enabled }}{{ $_ := set $ports "reeve-files" "health" }}{{ end }}
   {{- if .Values.hooks.enabled }}{{ $_ := set $ports "reeve-hooks" "health" }}{{ end }}
+  {{- if .Values.web.enabled }}{{ $_ := set $ports "reeve-web" "health" }}{{ end }}
   {{- range $name, $port := $ports }}
 ---
 apiVersion: v1

@@ -1,8 +1,11 @@
-"""These functions make users' text safe for a message that ends up in a terminal or a log."""
+"""These functions format text for people, and make users' text safe for a terminal or a log."""
 
 import difflib
 import json
+import re
 from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any
 
 MESSAGE_LENGTH = 1000
 
@@ -42,3 +45,19 @@ def path_text(root: str, path: Iterable[str | int]) -> str:
         else:
             text += f"[{quote(key)}]"
     return text
+
+
+def as_json(value: Any, indent: int | None = 2) -> str:
+    """Return the value as JSON in which only the characters that are not printable are escaped."""
+    text = json.dumps(value, indent=indent, ensure_ascii=False)
+    return re.sub(r"[^\n -~]", lambda found: found[0] if found[0].isprintable() else json.dumps(found[0])[1:-1], text)
+
+
+def age(span: timedelta) -> str:
+    """Return the duration in the style of kubectl's AGE column, such as 45s or 3m20s."""
+    seconds = max(int(span.total_seconds()), 0)
+    for unit, size, smaller, part in (("d", 86400, "h", 3600), ("h", 3600, "m", 60), ("m", 60, "s", 1)):
+        if seconds >= 2 * size:
+            rest = seconds % size // part
+            return f"{seconds // size}{unit}" + (f"{rest}{smaller}" if rest and seconds < 10 * size else "")
+    return f"{seconds}s"

@@ -214,6 +214,7 @@ def unused_grant(inventory: Inventory, namespace: str) -> Iterator[AuditFinding]
     used = {grant for worker in workers for grant in grants.needed(worker.spec)} | {
         grants.FILES_GRANT,
         grants.HOOKS_GRANT,
+        grants.WEB_GRANT,
     }
     used |= set(Platform.of(inventory.grants(namespace)).settings)
     # Any inline step may ask for requirements, so the grants of a package index are never unused.

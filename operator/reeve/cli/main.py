@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from reeve.cli.commands import authoring, backup, controls, get, kept, mcp, run
+from reeve.cli.commands import authoring, backup, controls, get, kept, mcp, run, web
 from reeve.cli.commands.audit import audit
 from reeve.cli.commands.doctor import doctor
 from reeve.cli.commands.file_service import files
@@ -39,6 +39,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     get.status,
     get.logs,
     transcript,
+    web.ui,
     get.output,
     kept.put,
     kept.kept,
@@ -64,6 +65,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     operator,
     files,
     hooks,
+    web.web,
 )
 for command in COMMANDS:
     app.command(command.__name__.removesuffix("_workflows"))(command)

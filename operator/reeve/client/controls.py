@@ -33,11 +33,22 @@ async def resume(client: Cluster, namespace: str, name: str) -> str:
     workflow = Workflow.parse(await get_workflow(client, namespace, name))
     meta = workflow.metadata
     # A release leaves the spec alone, because raising `resumes` would also retry what had failed.
-    if workflow.status.reason == Reason.RESTORED or hold.is_held(workflow, has_tasks=True):
+    if is_restored(workflow):
         await client.patch(Kind.WORKFLOW, meta, {"metadata": {"annotations": {names.RELEASED: meta.uid}}})
     else:
-        await client.patch(Kind.WORKFLOW, meta, {"spec": _patch_that_resumes(workflow)})
+        await client.patch(Kind.WORKFLOW, meta, {"spec": changes_that_resume(workflow)})
     return meta.name
+
+
+def is_restored(workflow: Workflow) -> bool:
+    """True if the Workflow came from a backup, and is held until someone resumes it."""
+    return workflow.status.reason == Reason.RESTORED or hold.is_held(workflow, has_tasks=True)
+
+
+def has_ended(workflow: Workflow) -> bool:
+    """True if there is nothing left to cancel or suspend."""
+    ending = workflow.status.ending
+    return bool(workflow.is_at_rest and ending and ending.final)
 
 
 async def _patch_spec(client: Cluster, namespace: str, name: str, patch_for: Callable[[Workflow], Object]) -> str:
@@ -47,13 +58,13 @@ async def _patch_spec(client: Cluster, namespace: str, name: str, patch_for: Cal
 
 
 def _patch_that_sets(field: str, workflow: Workflow) -> Object:
-    status = workflow.status
-    if workflow.is_at_rest and status.ending and status.ending.final:
-        raise NotPossible(f"{workflow.metadata.name} has already ended as {status.phase}")
+    if has_ended(workflow):
+        raise NotPossible(f"{workflow.metadata.name} has already ended as {workflow.status.phase}")
     return {field: True}
 
 
-def _patch_that_resumes(workflow: Workflow) -> Object:
+def changes_that_resume(workflow: Workflow) -> Object:
+    """Return the fields of the spec that resume the Workflow, or raise `NotPossible`."""
     spec, status, name = workflow.spec, workflow.status, workflow.metadata.name
     if status.closed_at:
         raise NotPossible(f"retention.tasks has closed {name}; run a new one")

@@ -71,6 +71,11 @@ async def read_logs(
     await reader.explain_gaps(tree)
 
 
+async def read_attempt_log(client: "Client", root: Meta, attempt: Attempt, sink: LogSink, last_lines: int) -> None:
+    """Send one attempt's log to the sink. `root` is the topmost Workflow or Task. A kept log is sent whole."""
+    await _LogReader(client, root, None, sink).read_attempt("", attempt, follow=False, tailLines=str(last_lines))
+
+
 class _LogReader:
     """Reads each attempt's log once: from its pod, or else from the file service."""
 
@@ -95,9 +100,9 @@ class _LogReader:
             if isinstance(source, KeptLog):
                 await self._read_kept(label, source.job)
             elif follow and not source.finished_at:
-                self.streams.append(asyncio.create_task(self._read_attempt(label, source, follow=True)))
+                self.streams.append(asyncio.create_task(self.read_attempt(label, source, follow=True)))
             else:
-                await self._read_attempt(label, source, follow=False)
+                await self.read_attempt(label, source, follow=False)
 
     async def explain_gaps(self, tree: WorkflowTree) -> None:
         """Say which logs are missing because no record of their attempts is left, or why there are none at all."""
@@ -114,14 +119,14 @@ class _LogReader:
         step = self._step if tree.workflow.status.closed_at else label.partition("/")[0]
         return [log for log, *_ in (await self._kept.by_job()).values() if step in (None, log.step)]
 
-    async def _read_attempt(self, label: str, attempt: Attempt, *, follow: bool) -> None:
+    async def read_attempt(self, label: str, attempt: Attempt, *, follow: bool, **options: str) -> None:
         namespace, query = self._workflow.namespace, {"container": names.CONTAINER, "follow": str(follow).lower()}
         has_begun, problem = False, missing_logs.why_pod_is_gone(attempt)
         try:
             pods = [pod async for pod in self._client.list(Kind.POD, namespace, labels=f"{names.JOB}={attempt.job}")]
             for pod in pods:
                 path = Kind.POD.path(namespace, pod["metadata"]["name"], "log")
-                async for line in self._client.stream_lines(path, query, MAX_LINE_BYTES):
+                async for line in self._client.stream_lines(path, query | options, MAX_LINE_BYTES):
                     has_begun = True
                     self._sink.line(label, line.decode(errors="backslashreplace"))
             if pods:

@@ -1,18 +1,14 @@
 """Runs one step of a Workflow again."""
 
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from dataclasses import dataclass
 
-from reeve.api.fault import Fault
+from reeve.api.data import Object
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.text import quote
-from reeve.api.v1alpha1.workflow import Workflow
 from reeve.client.errors import NotPossible
-from reeve.client.evaluator import evaluator
 from reeve.client.workflow_tree import WorkflowTree, read_tree
 from reeve.client.workflows import get_workflow
 from reeve.engine.workflow.lifecycle import edits
-from reeve.engine.workflow.lifecycle.preview import preview
 from reeve.kube.cluster import Cluster
 
 
@@ -31,31 +27,37 @@ async def rerun(client: Cluster, namespace: str, name: str, step: str, *, resume
     With `resume`, `spec.resumes` rises too. That accepts repeating a guarded step, and restarts a cancelled Workflow.
     """
     tree = await read_tree(client, await get_workflow(client, namespace, name))
+    meta, changes = tree.workflow.metadata, changes_that_rerun(tree, step, resume=resume)
+    if not resume and (why := why_resume_is_needed(tree, changes)):
+        raise NotPossible(f"{why}; pass --resume to {'start it again' if _is_stopped(tree) else 'accept that'}")
+    await client.patch(Kind.WORKFLOW, meta, {"spec": changes})
+    return Rerun(meta.name, may_reuse_result(tree, step))
+
+
+def changes_that_rerun(tree: WorkflowTree, step: str, *, resume: bool) -> Object:
+    """Return the fields of the spec that rerun the step, or raise `NotPossible` if no edit can."""
     tree.require_step(step)
-    workflow = tree.workflow
-    spec, status, meta = workflow.spec, workflow.status, workflow.metadata
+    spec, status, meta = tree.workflow.spec, tree.workflow.status, tree.workflow.metadata
     if status.closed_at:
         raise NotPossible(f"retention.tasks has closed {meta.name}; run a new one")
     if meta.workflow_uid:
         raise NotPossible(f"{meta.name} is a template step's Workflow; rerun that step of {meta.owner_name}")
     number = max((spec.reruns or {}).get(step, 0), (status.reruns or {}).get(step, 0)) + 1
-    changes: dict[str, object] = {"reruns": (spec.reruns or {}) | {step: number}}
-    if resume:
-        changes |= {"cancel": None, "resumes": max(spec.resumes or 0, status.resumes) + 1}
-    else:
-        _check_is_accepted(tree, workflow.but(spec=spec.but(**changes)))
-    await client.patch(Kind.WORKFLOW, meta, {"spec": changes})
-    return Rerun(meta.name, any(task.spec.idempotency_key for task in tree.tasks_of(meta, step)))
+    resuming = {"cancel": None, "resumes": max(spec.resumes or 0, status.resumes) + 1} if resume else {}
+    return {"reruns": (spec.reruns or {}) | {step: number}} | resuming
 
 
-def _check_is_accepted(tree: WorkflowTree, edited: Workflow) -> None:
-    meta = edited.metadata
-    if edited.spec.cancel or edits.is_sealed(edited.status):
-        raise NotPossible(f"{meta.name} was cancelled or compensated; pass --resume to start it again")
-    edited = edited.but(metadata=replace(meta, generation=meta.generation + 1))
-    try:
-        effects = preview(replace(tree.snapshot(), workflow=edited), datetime.now(UTC), evaluator())
-    except Fault as fault:
-        raise NotPossible(f"{meta.name} is held as {fault.reason}: {fault}") from None
-    if refused := next((effect for effect in effects if effect.effect == "refuse"), None):
-        raise NotPossible(f"step {quote(refused.step)}: {refused.why}; pass --resume to accept that")
+def why_resume_is_needed(tree: WorkflowTree, changes: Object) -> str | None:
+    """Return why the operator would refuse or ignore the changes without a resume, or None if it would accept them."""
+    if _is_stopped(tree):
+        return f"{tree.workflow.metadata.name} was cancelled or compensated"
+    refused = next((effect for effect in tree.effects_of(changes) if effect.effect == "refuse"), None)
+    return f"step {quote(refused.step)}: {refused.why}" if refused else None
+
+
+def may_reuse_result(tree: WorkflowTree, step: str) -> bool:
+    return any(task.spec.idempotency_key for task in tree.tasks_of(tree.workflow.metadata, step))
+
+
+def _is_stopped(tree: WorkflowTree) -> bool:
+    return bool(tree.workflow.spec.cancel or edits.is_sealed(tree.workflow.status))

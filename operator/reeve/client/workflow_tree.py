@@ -5,13 +5,15 @@ All of them carry the UID of the topmost Workflow in a label, so two lists fetch
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from functools import cached_property
 from http import HTTPStatus
 
 from reeve.api import names
 from reeve.api.data import Object
+from reeve.api.fault import Fault
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.meta import Meta
 from reeve.api.schema.marks import identity_of
@@ -20,9 +22,13 @@ from reeve.api.v1alpha1.status import Phase
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.worker import Worker
 from reeve.api.v1alpha1.workflow import Workflow
+from reeve.api.v1alpha1.workflow_template import WorkflowTemplate
 from reeve.client.errors import NotPossible
+from reeve.client.evaluator import evaluator
 from reeve.engine.children import is_compensation, is_superseded
 from reeve.engine.workflow.context import WorkflowSnapshot
+from reeve.engine.workflow.lifecycle.preview import Effect, preview
+from reeve.engine.workflow.task_index import FinishedTasks
 from reeve.kube.cluster import ApiError, Cluster
 
 
@@ -38,20 +44,37 @@ class WorkflowTree:
     workers: Mapping[str, Worker] = field(default_factory=dict)
 
     @cached_property
-    def _tasks_by_owner(self) -> dict[str | None, list[Task]]:
+    def _tasks_by_owner(self) -> dict[tuple[str | None, str | None], list[Task]]:
+        """The key is the owner's UID, and a step's name or None for all steps."""
         by_owner = defaultdict(list)
         for task in self.tasks:
-            by_owner[task.metadata.reeve_owner_uid].append(task)
+            for step in {None, task.metadata.labels.get(names.STEP)}:
+                by_owner[task.metadata.reeve_owner_uid, step].append(task)
         return by_owner
+
+    @cached_property
+    def _workflows_by_name(self) -> dict[str, Workflow]:
+        return {child.metadata.name: child for child in self.workflows}
 
     def tasks_of(self, owner: Meta, step: str | None = None) -> list[Task]:
         """Return the Tasks that a Workflow or Task owns directly, or only those of one step."""
-        owned = self._tasks_by_owner[owner.uid]
-        return [task for task in owned if step in (None, task.metadata.labels.get(names.STEP))]
+        return list(self._tasks_by_owner.get((owner.uid, step), ()))
+
+    def current_tasks(self, step: str) -> list[Task]:
+        """Return the latest Task of each item of one of the Workflow's steps, in the order of the items."""
+        by_step = FinishedTasks().task_index(self.tasks_of(self.workflow.metadata, step), (), ()).by_step
+        return [task for _, task in sorted(by_step[step, False].current.items())]
+
+    def with_all_below(self, task: Task) -> Iterator[Task]:
+        """Yield the Task, its subtasks and the Tasks of its child Workflow, at any depth."""
+        yield task
+        child = None if is_compensation(task) else self.child_of(task)
+        for one in (*self.tasks_of(task.metadata), *(self.tasks_of(child.metadata) if child else ())):
+            yield from self.with_all_below(one)
 
     def child_of(self, task: Task) -> Workflow | None:
         """Return the child Workflow of a template step's Task, if the Task has one."""
-        return next((child for child in self.workflows if child.metadata.name == task.status.workflow), None)
+        return self._workflows_by_name.get(task.status.workflow or "")
 
     def older_worker_hint(self, step: str) -> str | None:
         """Return a hint if the step succeeded with a Worker whose program has been edited since."""
@@ -74,6 +97,18 @@ class WorkflowTree:
         if step not in known:
             advice = suggestion(step, known) or f"; it has {', '.join(known)}"
             raise NotPossible(f"there is no step {quote(step)}{advice}")
+
+    def effects_of(self, changes: Mapping[str, object], template: WorkflowTemplate | None = None) -> list[Effect]:
+        """Return what it would do to each step to change these fields of the spec, or raise `NotPossible`.
+
+        A resume copies the Workflow's template again, so pass `template` as it is now.
+        """
+        spec, meta = self.workflow.spec.but(**changes), self.workflow.metadata
+        edited = self.workflow.but(spec=spec, metadata=replace(meta, generation=meta.generation + 1))
+        try:
+            return preview(replace(self.snapshot(), workflow=edited, template=template), datetime.now(UTC), evaluator())
+        except Fault as fault:
+            raise NotPossible(f"{meta.name} is held as {fault.reason}: {fault}") from None
 
     def snapshot(self) -> WorkflowSnapshot:
         """Return the Workflow and its direct children in the form that the engine takes."""

@@ -7,7 +7,7 @@ from reeve.api.data import Object
 from reeve.api.grants import GRANTS_ROLE
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.names import SHARD
-from reeve.install.parts import FILES_PART, HOOKS_PART, KEEP_LOGS_PART
+from reeve.install.parts import FILES_PART, HOOKS_PART, KEEP_LOGS_PART, WEB_PARTS
 from reeve.install.receiver import TriggerGrants
 
 API_SERVER_POLICY = "reeve-api-server"
@@ -30,6 +30,8 @@ class Current:
     keep_logs: bool = False
     # None if the receiver does not serve the namespace.
     hooks: TriggerGrants | None = None
+    # The web server's level, or None if it does not serve the namespace.
+    web: str | None = None
 
     @classmethod
     def parse(cls, found: Mapping[Kind, Object], triggers_role: Object | None = None) -> "Current":
@@ -42,6 +44,7 @@ class Current:
             hooks=TriggerGrants.parse((triggers_role or {}).get("rules") or ())
             if labels.get(HOOKS_PART.label) == "true"
             else None,
+            web=next((level for level, part in reversed(WEB_PARTS.items()) if labels.get(part.label) == "true"), None),
             rules=role.get("rules") or (),
             shard=labels.get(SHARD),
             api_server=_addresses(policy["spec"].get("egress") or [{}]) if policy else (),

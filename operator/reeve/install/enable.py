@@ -16,13 +16,23 @@ from reeve.api.schema.fields import DNS_LABEL, DNS_SUBDOMAIN
 from reeve.api.text import quote
 from reeve.api.v1alpha1.access import check_account
 from reeve.install import network, python_index, shipped
-from reeve.install.parts import FILES_PART, HOOKS_PART, KEEP_LOGS_PART
+from reeve.install.parts import FILES_PART, HOOKS_PART, KEEP_LOGS_PART, web_parts
 from reeve.install.receiver import TriggerGrants
 from reeve.install.whole import check_shard
 
 # These are granted as KEY=VALUE, and not by name.
 PAIRS = (Grantable.ACCOUNT_ANNOTATION, Grantable.POD_LABEL, Grantable.POD_ANNOTATION)
-OWN_ROLES = (GRANTS_ROLE, "reeve-operator", "reeve-files", "reeve-keep-logs", "reeve-hooks", "reeve-triggers")
+OWN_ROLES = (
+    GRANTS_ROLE,
+    "reeve-operator",
+    "reeve-files",
+    "reeve-keep-logs",
+    "reeve-hooks",
+    "reeve-triggers",
+    "reeve-web",
+    "reeve-web-review",
+    "reeve-web-operate",
+)
 
 
 def name_pattern(kind: Grantable) -> str:
@@ -68,14 +78,15 @@ def manifests(
     files: bool = False,
     keep_logs: bool = False,
     hooks: TriggerGrants | None = None,
+    web: str | None = None,
 ) -> str:
     """Return the YAML that enables the namespace with these grants. Raise ValueError for a bad argument.
 
-    With `hooks`, even if it grants nothing, the receiver serves the namespace.
+    With `hooks`, even if it grants nothing, the receiver serves the namespace. `web` is the web server's level.
     """
     check(namespace, grants, shard)
     wanted = {FILES_PART: files or keep_logs, KEEP_LOGS_PART: keep_logs, HOOKS_PART: hooks is not None}
-    parts = [part for part in wanted if wanted[part]]
+    parts = [part for part in wanted if wanted[part]] + web_parts(web)
     bases = ("namespace", *(part.base for part in parts))
     text = "---\n".join(path.read_text(encoding="utf-8") for base in bases for path in shipped.files(base))
     text = network.narrowed(text, api_server) + (f"---\n{network.cilium_policy(api_server)}" if cilium else "")

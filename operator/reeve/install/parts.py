@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from reeve.api import files, hooks, names
-from reeve.api.grants import FILES_GRANT, HOOKS_GRANT, Grant
+from reeve.api import files, hooks, names, web
+from reeve.api.grants import FILES_GRANT, HOOKS_GRANT, WEB_GRANT, Grant
 
 
 class Part(NamedTuple):
@@ -17,6 +17,17 @@ class Part(NamedTuple):
 FILES_PART = Part("namespace-files", files.LABEL, (FILES_GRANT,))
 KEEP_LOGS_PART = Part("namespace-keep-logs", names.KEEP_LOGS)
 HOOKS_PART = Part("namespace-hooks", hooks.LABEL, (HOOKS_GRANT,))
+# By level. A namespace has the part of its level, and those before it.
+WEB_PARTS = {
+    "read": Part("namespace-web", web.LEVELS["read"], (WEB_GRANT,)),
+    "review": Part("namespace-web-review", web.LEVELS["review"]),
+    "operate": Part("namespace-web-operate", web.LEVELS["operate"]),
+}
+
+
+def web_parts(level: str | None) -> list[Part]:
+    """Return the parts that give a namespace this level."""
+    return list(WEB_PARTS.values())[: list(WEB_PARTS).index(level) + 1] if level else []
 
 
 class Service(NamedTuple):
@@ -29,4 +40,5 @@ class Service(NamedTuple):
 SERVICES = (
     Service("files", files.SERVICE, (FILES_PART, KEEP_LOGS_PART)),
     Service("hooks", hooks.SERVICE, (HOOKS_PART,)),
+    Service("web", web.SERVICE, tuple(WEB_PARTS.values())),
 )

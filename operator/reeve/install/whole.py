@@ -13,7 +13,7 @@ from reeve.api.crds import DEFINITIONS, crd
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.schema.fields import DNS_LABEL, DNS_SUBDOMAIN
 from reeve.api.text import quote
-from reeve.install import file_service, receiver, shipped
+from reeve.install import file_service, receiver, shipped, web_server
 
 OPERATOR_IMAGE, PYTHON_IMAGE = f"reeve-operator:{VERSION}", f"reeve-python:{VERSION}"
 IMAGE = r"[A-Za-z0-9][-A-Za-z0-9._/:@\[\]]*"
@@ -50,10 +50,12 @@ def manifests(
     pull_secrets: Sequence[str] = (),
     files: file_service.FileStore | None = None,
     hooks_url: str | None = None,
+    web: web_server.SignIn | None = None,
 ) -> str:
     """Return the YAML for the CRDs, the admission policies, the operators, and any services.
 
     `files` adds the file service. `hooks_url` adds the receiver, and is empty if only the cluster is to reach that.
+    `web` adds the web server.
     """
     for image in (operator_image, python_image):
         if not re.fullmatch(IMAGE, image):
@@ -63,6 +65,7 @@ def manifests(
     documents += (text for shard in dict.fromkeys(shards) for text in _shard(shard))
     documents += map(as_yaml, file_service.objects(files) if files else ())
     documents += map(as_yaml, () if hooks_url is None else receiver.objects(hooks_url))
+    documents += map(as_yaml, web_server.objects(web) if web else ())
     images = {OPERATOR_IMAGE: operator_image, PYTHON_IMAGE: python_image}
     text = re.sub(r"(?<=image: )reeve-\S+", lambda found: json.dumps(images[found[0]]), "---\n".join(documents))
     return _with_pull_secrets(text, pull_secrets)

@@ -42,6 +42,8 @@ class Kind(Enum):
     )
     SELF_SUBJECT_REVIEW = ("authentication.k8s.io", "v1", "selfsubjectreviews", "SelfSubjectReview")
     TOKEN_REVIEW = ("authentication.k8s.io", "v1", "tokenreviews", "TokenReview")
+    ACCESS_REVIEW = ("authorization.k8s.io", "v1", "subjectaccessreviews", "SubjectAccessReview")
+    SELF_ACCESS_REVIEW = ("authorization.k8s.io", "v1", "selfsubjectaccessreviews", "SelfSubjectAccessReview")
     CRD = ("apiextensions.k8s.io", "v1", "customresourcedefinitions", "CustomResourceDefinition")
     LEASE = ("coordination.k8s.io", "v1", "leases", "Lease")
 

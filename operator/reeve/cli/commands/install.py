@@ -1,6 +1,6 @@
 """Defines `reeve manifests` and `reeve enable`, which print manifests and change nothing."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -41,21 +41,35 @@ def manifests(
         str | None,
         typer.Option(metavar="URL", help="Where senders reach it, through your Ingress. It implies --hooks."),
     ] = None,
+    web_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Add the web server, which people reach here, through your Ingress."),
+    ] = None,
+    web_issuer: Annotated[str | None, typer.Option(metavar="URL", help="The OIDC provider that signs them in.")] = None,
+    web_client_id: Annotated[str | None, typer.Option(metavar="ID", help="The server's client ID there.")] = None,
+    web_scopes: Annotated[str | None, typer.Option(help='The scopes to ask for. Default: "openid email".')] = None,
+    web_groups_claim: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The ID token's claim that lists groups. Default: groups.")
+    ] = None,
+    web_secret: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The Secret with its client-secret and session-key. Default: reeve-web."),
+    ] = None,
 ) -> None:
     """Print the whole install. Pipe it to: kubectl apply --server-side -f -"""
     from reeve.install import whole
     from reeve.install.file_service import FileStore
+    from reeve.install.web_server import SignIn
 
     prefix = f"{registry.rstrip('/')}/" if registry else ""
     images = (operator_image or prefix + whole.OPERATOR_IMAGE, python_image or prefix + whole.PYTHON_IMAGE)
     store = FileStore(files_bucket, files_secret, files_volume_size)
     with_files = store if files or store != FileStore() else None
+    sign_in = SignIn(web_url, web_issuer, web_client_id, web_scopes, web_groups_claim, web_secret)
+    with_hooks, with_web = hooks_url or ("" if hooks else None), None if sign_in == SignIn() else sign_in
     try:
         typer.echo(
-            whole.manifests(
-                *images, shard or [], image_pull_secret or [], with_files, hooks_url or ("" if hooks else None)
-            ),
-            nl=False,
+            whole.manifests(*images, shard or [], image_pull_secret or [], with_files, with_hooks, with_web), nl=False
         )
     except ValueError as error:
         fail(str(error))
@@ -104,6 +118,10 @@ def enable(
     trigger_template: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="Let Triggers start this template. Repeatable. It implies --hooks."),
+    ] = None,
+    web: Annotated[
+        Literal["read", "review", "operate"] | None,
+        typer.Option(help="Let the web server show it; also take decisions; or also start and control runs."),
     ] = None,
     python_index: Annotated[
         str | None, typer.Option(metavar="URL", help="Install run.requirements from this package index.")
@@ -168,6 +186,7 @@ def enable(
             files=files or current.files,
             keep_logs=keep_logs or current.keep_logs,
             hooks=for_triggers if has_hooks else None,
+            web=web or current.web,
         )
     except ValueError as error:
         fail(str(error))

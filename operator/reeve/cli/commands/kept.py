@@ -24,9 +24,10 @@ def put(
 
     The namespace keeps it until you remove it with `reeve kept --remove`.
     """
+    from reeve.api.text import as_json
     from reeve.api.v1alpha1.file_ticket import Purpose
     from reeve.cli.cluster import CommandTarget
-    from reeve.cli.render.printing import as_json, print_data
+    from reeve.cli.render.printing import print_data
     from reeve.cli.transfers import source_at, with_service
     from reeve.client.files import upload
     from reeve.client.kept_files import keep
@@ -58,10 +59,10 @@ def kept(
     A removed file stays in the store for as long as a Workflow, Task or template refers to it.
     """
     from reeve.api.schema.fields import time_text
-    from reeve.api.text import printable
+    from reeve.api.text import age, printable
     from reeve.api.v1alpha1.file_ticket import Purpose
     from reeve.cli.cluster import CommandTarget
-    from reeve.cli.render.printing import age, print_data
+    from reeve.cli.render.printing import print_data
     from reeve.cli.render.tables import print_table
     from reeve.cli.transfers import with_service
     from reeve.client.kept_files import list_kept, stop_keeping

@@ -2,8 +2,8 @@
 
 from reeve.api.data import Object, value_of
 from reeve.api.schema.fields import time_text
-from reeve.api.text import clip, printable
-from reeve.cli.render.printing import as_json, print_data
+from reeve.api.text import as_json, clip, printable
+from reeve.cli.render.printing import print_data
 from reeve.cli.render.tables import print_table
 from reeve.client.approvals import ApprovalRequest
 

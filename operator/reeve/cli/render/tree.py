@@ -6,9 +6,8 @@ from datetime import datetime
 from rich.console import Console
 from rich.text import Text
 
-from reeve.api.text import printable
+from reeve.api.text import age, printable
 from reeve.api.v1alpha1.status import Phase
-from reeve.cli.render.printing import age
 from reeve.client.status_rows import Row, workflow_row
 from reeve.client.workflow_tree import WorkflowTree
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from reeve.api.data import Object
-from reeve.cli.render.printing import age
+from reeve.api.text import age
 from reeve.cli.render.tables import print_table
 
 

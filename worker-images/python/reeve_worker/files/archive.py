@@ -12,7 +12,8 @@ link. Each link therefore climbs only through real directories, and no chain of 
 import os
 import stat
 import struct
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import BinaryIO, NamedTuple
 
 from reeve_worker.errors import FileError
@@ -124,12 +125,11 @@ def create(path: str, *, executable: bool = False) -> BinaryIO:
     return open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o777 if executable else 0o666))
 
 
-class Unpacker:
-    """Creates a directory from the bytes of its archive as they arrive. It trusts none of them."""
+class Reader:
+    """Checks the bytes of an archive as they arrive, and trusts none of them. A subclass takes the entries."""
 
-    def __init__(self, top: str) -> None:
-        os.mkdir(top)
-        self._top, self._unread = top, memoryview(b"")
+    def __init__(self) -> None:
+        self._unread = memoryview(b"")
         self._reader = self._read_archive()
         self.is_complete = False
 
@@ -141,6 +141,10 @@ class Unpacker:
 
     def close(self) -> None:
         self._reader.close()
+
+    def open_entry(self, entry: Entry) -> AbstractContextManager[Callable[[memoryview], int] | None]:
+        """Take an entry, and for a file give a function that writes its content. Raise FileExistsError for a repeat."""
+        raise NotImplementedError
 
     # These generators pause whenever they have used up the bytes that have arrived.
 
@@ -162,21 +166,18 @@ class Unpacker:
                 directories.add(path)
 
     def _read_entry(self, kind: bytes, path: str, size: int) -> Generator[None, None, None]:
-        place = os.path.join(self._top, path)
+        target = ""
+        if kind == LINK and size <= PATH_BYTES:
+            target = (yield from self._take(size)).decode(errors="surrogateescape")
+            if not _stays_inside(path, target):
+                raise _malformed(f"the link {path!r:.200} to {target!r:.200} leaves the directory")
+        elif kind not in (DIRECTORY, FILE, EXECUTABLE):
+            raise _malformed(f"{path!r:.200} is not a file, a directory or a link")
+        size = size if kind in (FILE, EXECUTABLE) else 0
         try:
-            if kind == DIRECTORY:
-                os.mkdir(place)
-            elif kind in (FILE, EXECUTABLE):
-                with create(place, executable=kind == EXECUTABLE) as file:
-                    while size:
-                        size -= file.write((yield from self._take_some(size)))
-            elif kind == LINK and size <= PATH_BYTES:
-                target = (yield from self._take(size)).decode(errors="surrogateescape")
-                if not _stays_inside(path, target):
-                    raise _malformed(f"the link {path!r:.200} to {target!r:.200} leaves the directory")
-                os.symlink(target, place)
-            else:
-                raise _malformed(f"{path!r:.200} is not a file, a directory or a link")
+            with self.open_entry(Entry(kind, path, size, target)) as write:
+                while write and size:
+                    size -= write((yield from self._take_some(size)))
         except FileExistsError:
             raise _malformed(f"it has {path!r:.200} twice, or this disk does not tell it from a similar name") from None
 
@@ -191,6 +192,28 @@ class Unpacker:
         while len(taken) < count:
             taken += yield from self._take_some(count - len(taken))
         return taken
+
+
+class Unpacker(Reader):
+    """Creates a directory from its archive."""
+
+    def __init__(self, top: str) -> None:
+        super().__init__()
+        os.mkdir(top)
+        self._top = top
+
+    @contextmanager
+    def open_entry(self, entry: Entry) -> Iterator[Callable[[memoryview], int] | None]:
+        place = os.path.join(self._top, entry.path)
+        if entry.kind in (FILE, EXECUTABLE):
+            with create(place, executable=entry.kind == EXECUTABLE) as file:
+                yield file.write
+            return
+        if entry.kind == LINK:
+            os.symlink(entry.target, place)
+        else:
+            os.mkdir(place)
+        yield None
 
 
 def _malformed(problem: str) -> FileError:

@@ -1,0 +1,26 @@
+# Generated from manifests/, the models and hack/chart by `make generate`. Do not edit.
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: Role
+  metadata:
+    name: reeve-web-review
+    namespace: default
+  rules:
+  - apiGroups:
+    - reeve.dev
+    resources:
+    - approvals
+    verbs:
+    - create
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata:
+    name: reeve-web-review
+    namespace: default
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: Role
+    name: reeve-web-review
+  subjects:
+  - kind: ServiceAccount
+    name: reeve-web
+    namespace: reeve-system
