@@ -9,7 +9,7 @@ IN_CLUSTER := eval "$$(hack/cluster.sh env)" &&
 # The tests start thousands of Python processes, and each would compile Reeve again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo demo-llm demo-pandas test unit unit-on lint format cluster-test outage-test store-test bench chaos simulate fuzz up down env generate lock
+.PHONY: help demo demo-llm demo-pandas test unit unit-on lint format test-tools cluster-test outage-test store-test bench chaos simulate fuzz up down env generate lock
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-13s %s\n", $$1, $$2}' Makefile
@@ -27,7 +27,7 @@ demo-pandas: up ## Take a 20 MB CSV file through pandas to a chart on your disk
 # Kubernetes shares the cores with the tests, so it may spend memory to collect garbage less often.
 test: export GOGC = 300
 test: $(VENV) ## Set everything up and run every check
-	@$(MAKE) -s -j 2 up lint
+	@$(MAKE) -s -j 2 up lint test-tools
 	@$(MAKE) -s -o up cluster-test
 	@$(MAKE) -s -o up -j 2 outage-test store-test unit
 
@@ -39,21 +39,26 @@ unit-on: $(VENV) ## Run them on a Python from conda-forge: make unit-on PYTHON_V
 	@$(FROM_CONDA_FORGE) .local/python-$(PYTHON_VERSION) python=$(PYTHON_VERSION)
 	@$(MAKE) -s unit VENV_FOLDER=.local/venv-$(PYTHON_VERSION) PYTHON=.local/python-$(PYTHON_VERSION)/bin/python
 
-lint: $(VENV) $(LINTERS)/actionlint ## Run ruff, mypy, import-linter, ShellCheck and actionlint
-	@echo "==> ruff, mypy, import-linter, ShellCheck, actionlint"
+lint: $(VENV) $(LINTERS)/biome ## Run ruff, mypy, import-linter, Biome, ShellCheck and actionlint
+	@echo "==> ruff, mypy, import-linter, Biome, ShellCheck, actionlint"
 	@$(BIN)/ruff check
 	@$(BIN)/ruff format --check
 	@$(BIN)/mypy
 	@$(BIN)/lint-imports --no-logo
+	@$(LINTERS)/biome ci --error-on-warnings
 	@$(LINTERS)/shellcheck --external-sources .ci/run $$(find hack -name '*.sh')
 	@$(LINTERS)/actionlint -shellcheck $(LINTERS)/shellcheck .github/workflows/*.yaml
 
-format: $(VENV) ## Format the code and apply ruff's safe fixes
+format: $(VENV) $(LINTERS)/biome ## Format the code and apply ruff's safe fixes
 	@$(BIN)/ruff check --fix-only --quiet
 	@$(BIN)/ruff format --quiet
+	@$(LINTERS)/biome check --write
 
-cluster-test: up ## Run the tests that need the cluster
+test-tools: $(VENV)
 	@hack/cluster.sh tools
+	@hack/cluster.sh browser
+
+cluster-test: up test-tools ## Run the tests that need the cluster
 	@echo "==> Cluster tests"
 	@$(IN_CLUSTER) python -m pytest -q -n 4 tests/cluster
 
@@ -67,6 +72,7 @@ store-test: $(VENV) ## Run the file service on a volume and on SeaweedFS (no clu
 	@$(IN_CLUSTER) python -m pytest -q tests/stores
 
 bench: up ## Measure speed and scale against the targets; it removes the local cluster at its end
+	@hack/cluster.sh browser
 	@$(IN_CLUSTER) python -m hack.bench
 
 chaos: up ## Run 30 workflows while the operator, the API server and pods are killed
@@ -111,5 +117,5 @@ $(VENV): hack/locks/dev.txt pyproject.toml
 	@$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation --editable .
 	@touch $@
 
-$(LINTERS)/actionlint: | $(VENV)
-	@$(FROM_CONDA_FORGE) .local/linters actionlint=1.7 shellcheck=0.10
+$(LINTERS)/biome: | $(VENV)
+	@$(FROM_CONDA_FORGE) .local/linters actionlint=1.7 biome=2.4 shellcheck=0.10

@@ -3,6 +3,7 @@
 #
 #   cluster.sh up | down             start it unless it runs | remove it
 #   cluster.sh tools                 install what the tests check Reeve with: Prometheus, Helm, kustomize, Lua, SeaweedFS
+#   cluster.sh browser               install Debian's Chromium for the tests of the web UI, unless there is one
 #   cluster.sh env                   print the exports for kubectl and reeve
 #   cluster.sh build NAME FOLDER     build FOLDER/Dockerfile, load it as NAME and print its id
 #   cluster.sh enter COMMAND…        run a command on the node
@@ -30,12 +31,21 @@ install_from_conda_forge() { # FOLDER SPEC…
   "$ROOT/.venv/bin/python" "$ROOT/hack/cluster/conda_install.py" "$CLUSTER_HOME" "$@"
 }
 
+# The cluster and the tests' tools are set up side by side, and apt runs only once at a time.
+update_apt() { flock /etc/apt apt-get update -qq 2>&1 | grep -v '^W: ' || true; }
+
+install_from_debian() { # PACKAGE…
+  say "Installing from Debian: $*"
+  update_apt
+  DEBIAN_FRONTEND=noninteractive flock /etc/apt apt-get install -yqq --no-install-recommends "$@" >/dev/null
+}
+
 # conda-forge's has no promtool. Unpacking needs no root, and starts no service.
 unpack_prometheus() {
   command -v apt-get >/dev/null || fail "The tests need Prometheus and promtool on your PATH: install them."
   say "Unpacking the system's Prometheus into $CHECKS"
   mkdir -p "$CHECKS/prometheus" && cd "$CHECKS/prometheus"
-  [ "$(id -u)" != 0 ] || apt-get update -qq >/dev/null 2>&1 || true
+  [ "$(id -u)" != 0 ] || update_apt
   apt-get download -qq prometheus
   apt-get download -qq promtool 2>/dev/null || true # a package of its own only since Debian 13
   for package in *.deb; do dpkg -x "$package" .; done
@@ -79,10 +89,15 @@ case ${1:-} in
     }
     PATH=$CHECKS/bin:$PATH command -v promtool >/dev/null || unpack_prometheus
     exit ;;
+  browser)
+    command -v chromium >/dev/null && exit
+    { [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; } || fail "The tests need Chromium on your PATH, as chromium: install it."
+    install_from_debian chromium fonts-dejavu-core
+    exit ;;
   up) claim_home ;;
   down) [ -d "$STATE" ] || exit 0 ;;
   build | enter | network | restart-api-server | pause-controllers) [ -d "$STATE" ] || fail "There is no local cluster: run 'make up'." ;;
-  *) sed -n '2,14s/^# \{0,1\}//p' "$0" >&2; exit 2 ;;
+  *) sed -n '2,15s/^# \{0,1\}//p' "$0" >&2; exit 2 ;;
 esac
 
 DRIVER=$(choose_driver)

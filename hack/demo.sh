@@ -6,3 +6,5 @@ cd "$(dirname "$0")/.."
 kubectl delete --ignore-not-found --cascade=foreground workflow demo >/dev/null
 printf '\n$ reeve run examples/demo.yaml\n'
 reeve run examples/demo.yaml
+# shellcheck disable=SC2016
+printf '\n%s\n' 'To see this run in your browser: eval "$(make -s env)" && reeve ui'

@@ -19,6 +19,8 @@ jobs:
         python-version: "3.11"
     # The tests of a full file store mount a small disk in a user namespace.
     - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+    # The runner has Chrome, which does as well for the browser tests.
+    - run: command -v chromium || sudo ln -s "$(command -v google-chrome)" /usr/local/bin/chromium
     - run: make test
       env:
         REEVE_CLUSTER: kind

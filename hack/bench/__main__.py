@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from hack.bench import files, floods, loops, requirements, rows, supervisor, webhook
+from hack.bench import files, floods, loops, pages, requirements, rows, supervisor, webhook
 from hack.bench.probe import command
 from hack.bench.rows import Figures
 from reeve.client.connection import Client
@@ -38,7 +38,10 @@ PLAYED: tuple[Measurement, ...] = (
     rows.waiting,
     rows.thousand,
     rows.ten_thousand,
+    pages.pages,
 )
+# These are slow to set up, and take their medians themselves.
+RUN_ONCE = (loops.turns, loops.sleeping, rows.waiting, rows.ten_thousand, pages.pages)
 NO_TARGET = float("inf")
 # Title, figure, what it is divided by, unit, and the most that the figure or the ratio may be.
 TABLE: tuple[tuple[str, str, str | None, str, float], ...] = (
@@ -76,6 +79,17 @@ TABLE: tuple[tuple[str, str, str | None, str, float], ...] = (
     ("Download of that directory", "small download", None, "s", 10),
     ("Peak memory of the pod in those transfers", "transfer memory", None, "MiB", 200),
     ("Peak memory of the file service", "service memory", None, "MiB", 200),
+    ("The UI shows a list of 2,000 runs (played)", "runs page", None, "s", 2),
+    ("The UI shows the graph of a run of 500 steps (played)", "steps page", None, "s", 2),
+    ("The UI shows its timeline (played)", "steps timeline", None, "s", 2),
+    ("The UI shows a run of 10,000 items (played)", "items page", None, "s", 2),
+    ("The UI shows the list of those items (played)", "items list", None, "s", 2),
+    ("A change appears in the list of runs (played)", "runs change", None, "s", 1),
+    ("A change appears in the run of 500 steps (played)", "steps change", None, "s", 1),
+    ("A change appears in the run of 10,000 items (played)", "items change", None, "s", 1),
+    ("Watches for 50 open pages, to those for one", "many pages watches", "one page watches", "", 1),
+    ("From starting reeve ui to the run of 10,000 items (played)", "first page", None, "s", NO_TARGET),
+    ("Peak memory of reeve ui with all those (played)", "ui memory", None, "MiB", NO_TARGET),
 )
 
 
@@ -102,10 +116,7 @@ async def main(rounds: int, only: list[str]) -> None:
 
     async def measure(measurements: list[Measurement]) -> None:
         for measurement in measurements:
-            # These are slow to set up, and take their medians themselves.
-            for _ in range(
-                1 if measurement in (loops.turns, loops.sleeping, rows.waiting, rows.ten_thousand) else rounds
-            ):
+            for _ in range(1 if measurement in RUN_ONCE else rounds):
                 figures = await measurement(client)
                 print(", ".join(f"{name} {value:,.2f}" for name, value in figures.items()), flush=True)
                 for name, value in figures.items():

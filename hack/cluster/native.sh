@@ -25,11 +25,7 @@ install_programs() {
   for package in "${DEBIAN_PACKAGES[@]}"; do
     [ "$(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
   done
-  if [ ${#missing[@]} != 0 ]; then
-    say "Installing from Debian: ${missing[*]}"
-    apt-get update -qq 2>&1 | grep -v '^W: ' || true
-    DEBIAN_FRONTEND=noninteractive apt-get install -yqq --no-install-recommends "${missing[@]}" >/dev/null
-  fi
+  [ ${#missing[@]} = 0 ] || install_from_debian "${missing[@]}"
   if ! has_version || [ ! -x "$TOOLS/bin/coredns" ]; then
     install_from_conda_forge "$TOOLS" kubernetes-{server,node,client}="$KUBERNETES" etcd coredns
   fi

@@ -113,7 +113,7 @@ def test_the_example_is_started_from_its_form_followed_and_approved_with_a_corre
         check_screen(page, "closed-request")
 
         page.goto(run_url)
-        expect(page.locator("h1")).to_contain_text("Succeeded")
+        expect(page.locator("main h1")).to_contain_text("Succeeded")
         assert files_space.get(Kind.WORKFLOW, started["metadata"]["name"])["status"]["output"] == {"paid": 450.5}
         link(page, "Timeline").click()
         paying = page.locator(".timeline tr", has_text="pay")
@@ -151,7 +151,7 @@ def test_a_failed_run_opens_on_its_cause_and_each_control_says_what_it_will_do(s
         expect(page.locator("#runs tbody tr")).to_have_count(3)
         check_screen(page, "runs")
         page.get_by_label("Child runs").uncheck()
-        page.locator("h1").click()
+        page.locator("main h1").click()
         page.keyboard.press("/")
         page.keyboard.type("flo")
         expect(page).to_have_url(re.compile(r"/\?q=flo$"))
@@ -187,7 +187,8 @@ def test_a_failed_run_opens_on_its_cause_and_each_control_says_what_it_will_do(s
         page.get_by_label("seats").fill("2")
         check_screen(page, "signal")
         button(page, "Send").click()
-        expect(node(page, "hold")).to_contain_text("Suspended")
+        expect(page.get_by_role("dialog")).to_be_hidden()
+        expect(page.locator("main h1")).to_contain_text("Suspended")
         confirm(page, "Resume", "keep what they have done")
 
         link(page, "hold").click()
@@ -210,7 +211,7 @@ def test_a_failed_run_opens_on_its_cause_and_each_control_says_what_it_will_do(s
         confirm(page, "Cancel", "No further step starts", "Cancel the run")
         eventually(lambda: space.get(Kind.WORKFLOW, "flow")["spec"].get("cancel"))
         link(page, "child run").click()
-        expect(page.locator("h1")).to_contain_text("flow-booking-")
+        expect(page.locator("main h1")).to_contain_text("flow-booking-")
         page.goto(f"{run_url}-gone")
         expect(page.locator("main")).to_contain_text('there is no Workflow "flow-gone"')
         check_screen(page, "missing")

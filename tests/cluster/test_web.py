@@ -54,7 +54,7 @@ def web_server_beside(space):
         ):
             yield sign_in.url
     finally:
-        print(command("kubectl", *OPERATOR, "logs", "--tail=40", "deployment/reeve-web", check=False).stdout)
+        print(command("kubectl", *OPERATOR, "logs", "--tail=200", "deployment/reeve-web", check=False).stdout)
         kubectl("delete", "--wait=false", "--ignore-not-found", "-f", "-", stdin=text)
 
 
@@ -148,11 +148,11 @@ def test_a_manager_approves_from_a_link_with_an_edit_and_sees_nothing_of_another
             ben.get_by_role("link", name="salaries").click()
             ben.get_by_role("link", name="Cancel").click()
             ben.get_by_role("button", name="Cancel the run").click()
-            expect(ben.locator("h1")).to_contain_text("Cancelled")
+            expect(ben.locator("main h1")).to_contain_text("Cancelled")
             payroll.delete(Kind.ROLE_BINDING, "payroll-reeve-author")
-            expect(ben.locator("h1")).to_have_text("You may not see this")
+            expect(ben.locator("main h1")).to_have_text("You may not see this")
             ben.get_by_role("button", name="Sign out").click()
-            expect(ben.locator("h1")).to_have_text("You have signed out")
+            expect(ben.locator("main h1")).to_have_text("You have signed out")
             forged = {"X-Forwarded-User": ANA, "X-Auth-Request-Email": "ana@example.com", "Impersonate-User": ANA}
             assert ben.request.get(f"{url}/ns/{shop.name}/runs/flow", headers=forged).status == 401
 

@@ -22,9 +22,10 @@ from reeve.client.evaluator import evaluator
 from reeve.client.workflow_tree import WorkflowTree
 from reeve.engine import children, newer_version
 from reeve.engine.kinds import kind_of_task
+from reeve.engine.sized_cache import SizedCache
 from reeve.engine.subtask_names import subtask_name
 from reeve.engine.task_stages.context import program
-from reeve.engine.workflow.from_template import spec_of
+from reeve.engine.workflow.from_template import is_template_missing, spec_of
 from reeve.engine.workflow.graph import Graph, compile_graph
 from reeve.engine.workflow.task_index import FinishedTasks, StepTasks
 
@@ -32,11 +33,10 @@ from reeve.engine.workflow.task_index import FinishedTasks, StepTasks
 MAX_CHILD_ROWS = 5
 # A Workflow that the operator has not seen by this age gets a hint about why.
 UNSEEN_SECONDS = 5
-MAX_CACHED_GRAPHS = 1024
 MAX_VERSIONS = 3
 
-# By UID and generation. Rows are built again after every change, and compiling is slow.
-_graphs: dict[tuple[str, int], Graph | None] = {}
+# By UID. Rows are built again after every change, and compiling is slow.
+_graphs = SizedCache(64 * limits.MIB)
 
 
 @dataclass(frozen=True)
@@ -197,20 +197,21 @@ def _duration(runs: Sequence[Task | Workflow], now: datetime) -> timedelta | Non
 
 def _dependencies(workflow: Workflow) -> dict[str, tuple[str, ...]]:
     """Return the names of the steps that each step waits for, if they are known."""
-    graph = accepted_graph(workflow)
+    graph = graph_of(workflow) if workflow.has_operator_accepted_spec else None
     return {name: node.after for name, node in graph.nodes.items()} if graph else {}
 
 
-def accepted_graph(workflow: Workflow) -> Graph | None:
-    """Return the Workflow's compiled graph, or None until the operator has accepted the spec."""
-    meta = workflow.metadata
-    if workflow.status.accepted_generation != meta.generation or newer_version.explanation(workflow):
+def graph_of(workflow: Workflow) -> Graph | None:
+    """Return the compiled graph of the Workflow as it is written now, or None if it does not compile."""
+    if workflow.problem or is_template_missing(workflow) or newer_version.explanation(workflow):
         return None
-    if (key := (meta.uid, meta.generation)) not in _graphs:
-        if len(_graphs) >= MAX_CACHED_GRAPHS:
-            del _graphs[next(iter(_graphs))]
+    spec = spec_of(workflow)
+
+    def compiled() -> tuple[Graph | None]:
         try:
-            _graphs[key] = compile_graph(spec_of(workflow), evaluator())
-        except Fault:  # this client is older than the operator
-            _graphs[key] = None
-    return _graphs[key]
+            return (compile_graph(spec, evaluator()),)
+        except Fault:  # the spec is invalid, or this client is older than the operator
+            return (None,)
+
+    # The controls change the generation, but not the graph.
+    return _graphs.get(workflow.metadata.uid, spec.but(suspend=None, cancel=None, resumes=None), compiled)[0]

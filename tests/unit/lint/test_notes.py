@@ -149,3 +149,11 @@ def test_a_workers_field_elsewhere_is_sent_to_a_worker(findings, body, says):
 def test_run_says_so_too(saved):
     said = reeve("run", saved(workflow(step("a", "x", access={}))), "--kubeconfig", "/absent")
     assert (said.code, "put it on a Worker" in said.err) == (2, True)
+
+
+def test_an_editable_field_must_be_in_the_workers_schema(findings):
+    def editing(field):
+        return worker("w", "x", inputSchema={"properties": {"amount": {}}}, approval=PEOPLE | {"editable": [field]})
+
+    ((severity, message),) = findings(editing("amuont"))
+    assert (findings(editing("amount")), severity, 'did you mean "amount"?' in message) == ([], "warning", True)

@@ -98,3 +98,14 @@ def test_a_scenario_gives_files_and_only_a_program_that_can_store_one_may_return
     assert "with no / in the name" in simulate(input={"$file": "a/b"}).err
     del split["outputFiles"]
     assert "output.parts[0] names the file" in " ".join(simulate().err.split())
+
+
+def test_a_scenarios_reviewers_can_correct_only_what_is_editable(saved):
+    asking = step("ask", input={"amount": 900, "order": 1}, approval={"groups": ["g"], "editable": ["amount"]})
+    files = saved(workflow(asking, output="<% steps.ask.output.input.amount %>"))
+
+    def simulate(values):
+        return reeve("simulate", files, "-s", saved({"decisions": {"ask": {"decision": "Approve", "set": values}}}))
+
+    assert simulate({"amount": 500}).out == "500\n"
+    assert 'does not count: only "amount" can be corrected' in simulate({"order": 2}).err

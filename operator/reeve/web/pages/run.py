@@ -9,7 +9,7 @@ from aiohttp import web
 from reeve.api.kubernetes.meta import Meta
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.client.approvals import ApprovalRequest
-from reeve.client.status_rows import Row, accepted_graph, workflow_row
+from reeve.client.status_rows import Row, graph_of, workflow_row
 from reeve.client.workflow_tree import WorkflowTree
 from reeve.engine.workflow.from_template import is_copy_readable, spec_of
 from reeve.web import trees
@@ -36,7 +36,7 @@ class RunView:
 
 def _run_view(tree: WorkflowTree, tab: str, now: datetime) -> RunView:
     workflow = tree.workflow
-    graph = accepted_graph(workflow) if tab == "" else None
+    graph = graph_of(workflow) if tab == "" else None
     own = tree.tasks_of(workflow.metadata)
     below = (one for task in own if not task.status.phase.ended for one in tree.with_all_below(task))
     single = {record.task: record.name for record in workflow.status.steps if not record.items}

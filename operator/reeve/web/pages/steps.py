@@ -16,7 +16,7 @@ from reeve.api.v1alpha1.workflow import Step
 from reeve.api.v1alpha1.workflow_status import StepStatus
 from reeve.client.errors import NotPossible
 from reeve.client.outputs import step_output
-from reeve.client.status_rows import Row, accepted_graph, task_row
+from reeve.client.status_rows import Row, graph_of, task_row
 from reeve.client.workflow_tree import WorkflowTree
 from reeve.engine import children
 from reeve.engine.subtask_names import subtask_name
@@ -101,7 +101,7 @@ async def step(visit: Visit) -> web.Response:
     workflow = tree.workflow
     if (record := workflow.status.records.get(name)) is None:
         raise not_found(f"{workflow.metadata.name} has no step {name}")
-    graph = await asyncio.to_thread(accepted_graph, workflow)
+    graph = await asyncio.to_thread(graph_of, workflow)
     node = graph.nodes.get(name) if graph else None
     shown, others = await asyncio.to_thread(_tasks_of_step, tree, record)
     if len(shown) == 1 and not record.items and not children.is_turn(shown[0]):

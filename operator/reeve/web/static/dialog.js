@@ -16,6 +16,8 @@ async function open(link) {
   dialog.showModal();
 }
 
+dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren());
+
 document.addEventListener("click", (event) => {
   const link = event.target.closest("[data-dialog], dialog [data-close]");
   if (!link || event.ctrlKey || event.metaKey) return;

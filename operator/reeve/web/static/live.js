@@ -83,6 +83,7 @@ async function loadPart(part) {
     morphChildren(part, fresh);
     if (isAtEnd && getSelection().isCollapsed) part.querySelector("[data-follow]")?.scrollTo(0, 1e8);
   }
-  if (fresh?.hasAttribute("data-growing") && part.isConnected && !document.hidden) setTimeout(loadPart, GROWING_MS, part);
+  if (fresh?.hasAttribute("data-growing") && part.isConnected && !document.hidden)
+    setTimeout(loadPart, GROWING_MS, part);
   else loadedParts.set(part, answer.status === 200 && part.hasAttribute("data-once"));
 }

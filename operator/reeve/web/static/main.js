@@ -32,10 +32,14 @@ for (const type of ["input", "submit"]) {
 }
 
 document.addEventListener("keydown", (event) => {
-  const search = document.querySelector("input[type=search]");
-  if (event.key !== "/" || !search || event.target.matches("input, textarea, select")) return;
+  const field = document.querySelector("input[type=search]");
+  if (event.key !== "/" || !field || event.target.matches("input, textarea, select")) return;
   event.preventDefault();
-  search.focus();
+  field.focus();
 });
 
 start();
+
+// Someone may have typed before the script had loaded, or the browser may have put earlier text back.
+const search = document.querySelector("[data-filters] [type=search]");
+if (search && search.value !== search.defaultValue) applyFilters(search.form);

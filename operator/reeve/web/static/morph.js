@@ -57,5 +57,6 @@ function morphText(old, text) {
   const selection = getSelection();
   if (text.startsWith(old.data)) old.appendData(text.slice(old.data.length));
   // A log whose first lines have dropped out stands still for as long as some of it is selected.
-  else if (selection.isCollapsed || !old.parentNode.matches("pre") || !selection.containsNode(old, true)) old.data = text;
+  else if (selection.isCollapsed || !old.parentNode.matches("pre") || !selection.containsNode(old, true))
+    old.data = text;
 }
