@@ -9,6 +9,7 @@ echo "==> Building the Python worker's image"
 hack/cluster.sh build reeve-python:0.1.0 worker-images/python >/dev/null
 
 echo "==> Deploying the operator, the file service and the receiver"
+deployed=$(kubectl -n reeve-system get deployments -o name)
 kubectl apply --server-side --force-conflicts -k manifests >/dev/null
 # Without a provisioner, the claim gets a folder of the node. A volume that an earlier claim held cannot be bound again.
 if [ -z "$(kubectl get storageclass -o name)$(kubectl -n reeve-system get pvc reeve-files -o name --ignore-not-found)" ]; then
@@ -18,9 +19,9 @@ if [ -z "$(kubectl get storageclass -o name)$(kubectl -n reeve-system get pvc re
 fi
 kubectl apply --server-side --force-conflicts -k manifests/files >/dev/null
 kubectl apply --server-side --force-conflicts -k manifests/hooks >/dev/null
-# The tag stays the same, so the image's id is what makes a code change roll out.
-for deployment in reeve reeve-files reeve-hooks; do
-  kubectl -n reeve-system patch deployment $deployment --type merge \
+# The tag stays the same, so the image's id is what makes a code change roll out. A new Deployment needs no second rollout.
+for deployment in $deployed; do
+  kubectl -n reeve-system patch "$deployment" --type merge \
     -p "{\"spec\": {\"template\": {\"metadata\": {\"annotations\": {\"reeve.dev/build\": \"$operator\"}}}}}" >/dev/null
 done
 kubectl kustomize crds | kubectl wait --for condition=Established -f - >/dev/null

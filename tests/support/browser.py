@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.cluster import PATIENCE_SECONDS
+
 PHONE = {"width": 375, "height": 720}
 DESKTOP = {"width": 1280, "height": 800}
 # Set this to a folder to get a picture of each screen that a test checks: light, dark and at a phone's width.
@@ -23,14 +25,14 @@ def new_page():
     from playwright.sync_api import expect, sync_playwright
 
     assert shutil.which("chromium"), "these tests need Chromium: run hack/cluster.sh browser"
-    expect.set_options(timeout=int(os.environ.get("P", 180)) * 1000)
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     faults = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[ONLY_LOOPBACK])
 
         def opened(viewport=DESKTOP):
             page = browser.new_context(viewport=viewport, locale="en-GB", timezone_id="UTC").new_page()
-            page.set_default_timeout(int(os.environ.get("P", 180)) * 1000)
+            page.set_default_timeout(PATIENCE_SECONDS * 1000)
             page.on("pageerror", lambda error: faults.append(str(error)))
             page.on("dialog", lambda dialog: (faults.append(f"a script has run: {dialog.message}"), dialog.dismiss()))
             page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))

@@ -120,7 +120,7 @@ def _user_handler(site: Site, page: Page, of_user: RateLimit) -> Handler:
         except StillLoading:
             if request.method != "GET":
                 raise unavailable("the namespace is still loading; try again in a moment") from None
-            return await visit.page("loading")
+            return await visit.page("loading", HTTPStatus.ACCEPTED)
         except (Refused, errors.ClientError, ApiError) as error:
             if request.method != "GET":
                 raise

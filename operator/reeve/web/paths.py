@@ -7,7 +7,7 @@ from reeve.api.kubernetes.meta import Meta
 from reeve.api.web import request_path
 
 
-def with_query(path: str, **query: object) -> str:
+def with_query(path: str, /, **query: object) -> str:
     given = {key: value for key, value in query.items() if value}
     return f"{path}?{urlencode(given)}" if given else path
 

@@ -31,6 +31,10 @@ def request_path(world):
     )
 
 
+def version_of(world, kind, name):
+    return {key: world.api.get(kind, name)["metadata"][key] for key in ("uid", "generation")}
+
+
 def assert_every_link_opens(world):
     pages = visit(world, crawl)
     assert {path: status for path, (status, _) in pages.items() if status != 200} == {}
@@ -69,7 +73,9 @@ def test_an_authors_and_a_workers_text_is_never_markup(world):
     pages = assert_every_link_opens(world)
     assert [path for path, (_, markup) in pages.items() if "<script>alert" in markup] == []
     assert sum("&lt;script&gt;alert" in markup for _, markup in pages.values()) >= 12
-    searched = visit(world, lambda browser: text_of(browser, "/?q=%22><b>x&phase=<b>&template=<b>y&page=-1"))
+    searched = visit(
+        world, lambda browser: text_of(browser, "/?q=%22><b>x&phase=<b>&template=<b>y&page=-1&path=x&visit=y")
+    )
     assert "the template <b>y" in searched[1]
 
 
@@ -130,11 +136,10 @@ def test_a_page_needs_its_right(world, right, path):
 def test_a_change_needs_its_right(world, right):
     world.apply(template("form", step("a", ECHO)))
     world.apply(workflow(step("ask", approval={"users": ["dana"]}), step("hear", wait={"signal": {}})))
-    deciding, metadata = request_path(world), world.api.get(Kind.WORKFLOW, "flow")["metadata"]
-    seen = {"uid": metadata["uid"], "generation": metadata["generation"]}
+    deciding, seen = request_path(world), version_of(world, Kind.WORKFLOW, "flow")
     path, body = {
         "create approvals": (deciding, {"decision": "Approve"}),
-        "create workflows": ("/ns/default/templates/form", {}),
+        "create workflows": ("/ns/default/templates/form", version_of(world, Kind.TEMPLATE, "form")),
         "patch workflows": (f"{RUN}/controls/suspend", seen),
         "create signals": (f"{RUN}/controls/signal", seen | {"step": "hear"}),
     }[right]
@@ -149,16 +154,47 @@ def test_a_second_reviewer_can_join_a_correction_and_an_expired_request_cannot_b
     world.apply(task(ECHO, input={"amount": 900}, approval=gate))
     world.decide(by="eli", set={"amount": 500})
     path = request_path(world)
-    assert "Approve with this correction" in visit(world, lambda browser: text_of(browser, path))[1]
+    forms = {link: markup for link, (_, markup) in visit(world, crawl).items() if link.startswith(path)}
+    filled = [
+        re.search(r'name="json:amount" data-field(.*) value="(\d+)"', forms[link]).groups() for link in sorted(forms)
+    ]
+    assert filled == [("", "900"), (" data-suggested", "500")]
     assert visit(world, lambda browser: post(browser, path, decision="Revise", comment="x"))[0] == 409
     assert visit(world, lambda browser: post(browser, path, decision="Approve", fields={"whole:": "[]"}))[0] == 400
-    visit(world, lambda browser: post(browser, path, decision="Approve", fields={"whole:": '{"amount": 500}'}))
+    visit(world, lambda browser: post(browser, path, decision="Approve", fields={"json:amount": "500"}))
     assert world.finish()["output"] == {"amount": 500}
 
     world.api.now = NOON.replace(year=2000)
     world.apply(task(ECHO, name="old", approval={"users": ["dana"]}))
     path = request_path(world)
     assert visit(world, lambda browser: post(browser, path, decision="Approve"))[0] == 409
+
+
+def test_a_form_of_a_template_that_has_changed_starts_nothing(world):
+    world.apply(template("form", step("a", ECHO), input={"amount": 10}))
+    seen = version_of(world, Kind.TEMPLATE, "form")
+    world.edit(input={"amount": 1000})
+    status, said = visit(world, lambda browser: post(browser, "/ns/default/templates/form", **seen))
+    assert (status, "has changed" in said, world.api.all(Kind.WORKFLOW)) == (409, True, [])
+
+
+def test_a_steps_reviewers_are_told_that_the_workers_may_still_correct_the_input(world):
+    world.apply(worker("pay", ECHO, approval={"users": ["dana"], "editable": ["amount"]}))
+    world.apply(task(worker="pay", approval={"users": ["dana"]}))
+    told = []
+    for _ in range(2):
+        path = request_path(world)
+        told.append("may still correct amount" in visit(world, lambda browser, path=path: text_of(browser, path))[1])
+        world.decide()
+        world.wait(5)
+    assert told == [True, False]
+
+
+def test_a_namespace_that_is_not_listed_yet_is_shown_as_loading(world, monkeypatch):
+    monkeypatch.setattr(settings, "LISTING_SECONDS", 0)
+    monkeypatch.setattr("reeve.web.cache.KindCache.listed", lambda _: None)
+    status, text = visit(world, lambda browser: text_of(browser, RUN))
+    assert (status, "default is being read" in text) == (202, True)
 
 
 def test_many_open_pages_share_one_watch_and_hear_only_of_what_they_may_read(world, monkeypatch):

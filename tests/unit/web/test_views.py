@@ -84,8 +84,13 @@ def test_a_schema_gives_a_fitting_field(schema, given, expected):
 
 def test_a_correction_offers_only_its_fields_and_no_upload_or_default():
     schema = {"properties": {"photo": FILE, "count": {"default": 1}, "other": {}}}
-    found = forms.fields_for(schema, {"other": 1}, only=["photo", "count"])
+    found = forms.fields_for(schema, {"other": 1}, only=["photo", "count"], may_upload=False)
     assert [(field.widget, field.text) for field in found] == [("json", ""), ("json", "")]
+
+
+def test_a_required_field_that_holds_empty_text_is_set():
+    fields = forms.fields_for({"required": ["note", "other"]}, {"note": ""})
+    assert [(field.is_required, field.is_unset) for field in fields] == [(True, False), (True, True)]
 
 
 def test_a_value_without_fields_is_entered_whole():
@@ -107,6 +112,6 @@ def test_a_bad_entry_is_refused_with_its_name(text, said):
 
 
 def test_characters_that_hide_or_reorder_text_are_spelled_out_as_in_json():
-    hidden = "a\u202eb\u200b\x1b\r\U000e0041"
+    hidden = "a\u202eb\u200b\x1b\r\U000e0041\U000e0100\u3164c\u200d.\u200c\u200d\ufe0f"
     assert (visible(hidden).isascii(), json.loads(f'"{visible(hidden)}"')) == (True, hidden)
-    assert visible(plain := "می\u200cروم 👩\u200d🔧\tà\u00a0b\n") == plain
+    assert visible(plain := "می\u200cروم ❤\ufe0f\u200d🔥\tà\u00a0b\n") == plain

@@ -73,6 +73,8 @@ async def explain_control(visit: Visit) -> web.Response:
         plan = await asyncio.to_thread(_effects, tree, step if action == "rerun" else None, template)
     else:
         plan = _signal_form(workflow, step) if action == "signal" else _what_stops(workflow)
+    # The page is not live, because the person confirms what it said when it was opened.
+    visit.topics.clear()
     return await visit.page("control", workflow=workflow, action=action, step=step, **plan)
 
 
@@ -112,7 +114,10 @@ def _signal_form(workflow: Workflow, name: str) -> dict[str, Any]:
     wait = next(step.wait for step in (*(spec.steps or ()), *(spec.finally_ or ())) if step.name == name)
     assert wait
     assert wait.signal
-    return {"fields": forms.fields_for(value_of(wait.signal.data_schema)), "condition": wait.signal.when}
+    return {
+        "fields": forms.fields_for(value_of(wait.signal.data_schema), may_upload=False),
+        "condition": wait.signal.when,
+    }
 
 
 async def control(visit: Visit) -> web.Response:

@@ -1,5 +1,6 @@
 """Passes files between the browser and the file service. A file's name and content are both hostile."""
 
+import asyncio
 import logging
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager
@@ -55,15 +56,15 @@ async def _attachment(
     )
     response.content_length = size
     async with aclosing(chunks):
-        first = await anext(chunks)
+        chunk: bytes | None = await anext(chunks)
         try:
             await response.prepare(visit.request)
-            await response.write(first)
-            async for chunk in chunks:
-                await response.write(chunk)
-        except (ClientError, ConnectionError) as error:
+            while chunk is not None:
+                await asyncio.wait_for(response.write(chunk), settings.STALLED_DOWNLOAD_SECONDS)
+                chunk = await anext(chunks, None)
+        except (ClientError, ConnectionError, TimeoutError) as error:
             # The status has been sent, so only a broken connection tells the browser that the file is not whole.
-            log.info("a download was broken off: %s", printable(str(error)))
+            log.info("a download was broken off: %s", printable(repr(error)))
             if visit.request.transport:
                 visit.request.transport.abort()
     return response

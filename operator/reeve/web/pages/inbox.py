@@ -1,6 +1,7 @@
 """Serves the inbox and the page of one request, and records a decision."""
 
 import asyncio
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from aiohttp import web
@@ -9,15 +10,18 @@ from pydantic import BaseModel, Field
 from reeve.api.data import value_of
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.v1alpha1.task import Task
+from reeve.api.v1alpha1.task_status import Review
 from reeve.client import approvals
 from reeve.client.approvals import ApprovalRequest
 from reeve.client.errors import InvalidArgument, NotPossible
 from reeve.engine import children
 from reeve.engine.task_stages.context import program
+from reeve.engine.task_stages.gates.approval import has_passed_steps_gate
 from reeve.service.errors import forbidden
 from reeve.web import rights, trees
 from reeve.web.views import forms
 from reeve.web.views.paging import paged
+from reeve.web.views.values import fingerprint
 from reeve.web.visit import Visit, done
 
 RECORDED = {"Approve": "You have approved it.", "Reject": "You have rejected it.", "Revise": "You have sent it back."}
@@ -62,8 +66,17 @@ async def request(visit: Visit) -> web.Response:
         decisions=[ruling for ruling in task.status.decisions or () if ruling.about == request_id],
         why_not=shown and await _why_not(visit, shown, "Reject"),
         why_not_approve=shown and shown.why_not(visit.user),
-        fields=forms.fields_for(schema, value_of(shown.review.input), shown.review.editable or ()) if shown else [],
+        fields=_correctable(shown.review, schema, visit.query("correction")) if shown else [],
+        is_last_word=has_passed_steps_gate(task.status),
     )
+
+
+def _correctable(review: Review, schema: object, wanted: str) -> list[forms.Field]:
+    """Return the editable fields, filled in with the input or with the proposal that has the `wanted` fingerprint."""
+    given = value_of(review.input)
+    proposed = next((one.values.value for one in review.proposals or () if fingerprint(one.values) == wanted), {})
+    fields = forms.fields_for(schema, given | proposed if proposed else given, review.editable or (), may_upload=False)
+    return [replace(one, is_suggested=one.name.partition(":")[2] in proposed, is_required=False) for one in fields]
 
 
 async def _why_not(visit: Visit, shown: ApprovalRequest, decision: str) -> str | None:

@@ -1,5 +1,6 @@
 """Serves the end of a log. While it grows, pages ask again each second, and all share one read."""
 
+import asyncio
 import re
 from collections import deque
 from collections.abc import Awaitable, Callable
@@ -35,7 +36,12 @@ class Tail:
 
 async def _tail(visit: Visit, key: object, is_growing: bool, read: Callable[[Tail], Awaitable[None]]) -> web.Response:
     async def filled() -> Tail:
-        await read(tail := Tail())
+        tail = Tail()
+        try:
+            async with visit.site.transfers.hold(visit.namespace), asyncio.timeout(settings.LOG_SECONDS):
+                await read(tail)
+        except TimeoutError:
+            tail.unavailable("", f"the log goes on, but was read for only {settings.LOG_SECONDS} s; use reeve logs")
         return tail
 
     tail = await visit.site.shared(("log", key, is_growing), RUNNING_SECONDS if is_growing else ENDED_SECONDS, filled)

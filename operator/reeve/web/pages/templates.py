@@ -29,6 +29,9 @@ DRAWING_SECONDS = 60
 
 
 class Start(BaseModel):
+    # The template that the form was made from. Its defaults are shown, but not sent.
+    uid: str
+    generation: int
     fields: dict[str, str] = {}
 
 
@@ -84,7 +87,12 @@ async def start(visit: Visit) -> web.Response:
     found = await visit.named(lambda one: one.templates)
     if found.problem:
         raise NotPossible(f"the template is not valid: {found.problem}")
-    given = forms.entered((await visit.body(Start)).fields)
+    asked = await visit.body(Start)
+    if (asked.uid, asked.generation) != (found.metadata.uid, found.metadata.generation):
+        raise NotPossible(
+            "the template has changed since this form was loaded, so nothing was started; reload the page"
+        )
+    given = forms.entered(asked.fields)
     if files.holds_file_value(given):
         # A run can read the files in its input.
         await visit.require(rights.DOWNLOAD)

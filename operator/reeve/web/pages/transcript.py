@@ -5,11 +5,12 @@ import asyncio
 from aiohttp import web
 
 from reeve.api.files import FileValue
+from reeve.api.text import clip
 from reeve.api.v1alpha1.file_ticket import Purpose
 from reeve.client.errors import ClientError
 from reeve.client.files import several_at_once
 from reeve.client.transcript_entries import entries_of, spent_in
-from reeve.client.transcripts import ModelCall, model_calls_in, read_model_calls, rounds_of
+from reeve.client.transcripts import Message, ModelCall, model_calls_in, read_model_calls, rounds_of
 from reeve.engine import children
 from reeve.web import rights, settings, trees
 from reeve.web.views.paging import paged
@@ -31,6 +32,14 @@ async def transcript(visit: Visit) -> web.Response:
     return await visit.page("transcript", task=found, page=page, rounds=shown, note=note)
 
 
+def _shortened(messages: list[Message]) -> list[Message]:
+    """Return the last messages, each cut to its share of what a page shows of one call."""
+    kept = messages[-settings.MESSAGES :]
+    share = settings.MESSAGE_CHARACTERS // max(len(kept), 1)
+    shown = [Message(role=clip(one.role, 30), text=clip(one.text, share)) for one in kept]
+    return shown if shown == messages else [*shown, Message(role="note", text="reeve transcript prints all of this")]
+
+
 async def _add_messages(visit: Visit, calls: list[ModelCall]) -> str | None:
     """Fill in the calls from the files that hold their messages. Return why that is not possible, if it is not."""
 
@@ -39,6 +48,7 @@ async def _add_messages(visit: Visit, calls: list[ModelCall]) -> str | None:
             async with visit.site.transfers.hold(visit.namespace):
                 service = await visit.site.files(visit.namespace, Purpose.READ)
                 await read_model_calls(service, [call], with_exchanges=False, most_bytes=settings.TRANSCRIPT_BYTES)
+            call.messages = _shortened(call.messages)
             return call
 
         key = ("recording", visit.namespace, FileValue.parse(call.file).digest)

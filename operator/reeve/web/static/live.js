@@ -58,6 +58,8 @@ async function update() {
   const { status, page: fresh } = await fetchPage(location.href);
   if (status === 401) return SIGNED_OUT;
   if (!fresh || status === 429 || status >= 500) return DISCONNECTED;
+  // A server that has just started answers that it is loading, which must not replace what is being typed.
+  if (status === 202) return document.getElementById("loading") ? "" : DISCONNECTED;
   morph(page, fresh.getElementById("page"));
   document.title = fresh.title;
   if (page.dataset.topics !== streamTopics) listen();
@@ -83,7 +85,7 @@ async function loadPart(part) {
     morphChildren(part, fresh);
     if (isAtEnd && getSelection().isCollapsed) part.querySelector("[data-follow]")?.scrollTo(0, 1e8);
   }
-  if (fresh?.hasAttribute("data-growing") && part.isConnected && !document.hidden)
-    setTimeout(loadPart, GROWING_MS, part);
-  else loadedParts.set(part, answer.status === 200 && part.hasAttribute("data-once"));
+  const isGrowing = fresh?.hasAttribute("data-growing");
+  if (isGrowing && part.isConnected && !document.hidden) setTimeout(loadPart, GROWING_MS, part);
+  else loadedParts.set(part, answer.status === 200 && !isGrowing && part.hasAttribute("data-once"));
 }

@@ -6,7 +6,7 @@ The form is only a help: the schema itself is checked afterwards.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from reeve.api import data, files
@@ -29,13 +29,16 @@ class Field:
     text: str = ""
     description: str | None = None
     is_required: bool = False
+    is_unset: bool = False
     # True if `text` must be sent even if it is not changed, because nothing else would supply it.
     is_suggested: bool = False
     # Each is a value as JSON, and its label.
     choices: tuple[tuple[str, str], ...] = ()
 
 
-def fields_for(schema: Any, given: Any = None, only: Iterable[str] | None = None) -> list[Field]:
+def fields_for(
+    schema: Any, given: Any = None, only: Iterable[str] | None = None, *, may_upload: bool = True
+) -> list[Field]:
     """Return a field for each key that the schema or the given value has, or for `only` those keys."""
     top = _resolved(schema, schema)
     properties, required = _as(dict, top.get("properties")), _as(list, top.get("required"))
@@ -45,12 +48,14 @@ def fields_for(schema: Any, given: Any = None, only: Iterable[str] | None = None
     if only is None and (not keys or not isinstance(given, dict | None) or any(map(_needs_escapes, keys))):
         text = values.pretty({} if given is None else given)
         return [Field(WHOLE, "Data", "json", text, _as(str, top.get("description")), is_suggested=True)]
-    return [
-        _field(
-            key, _resolved(properties.get(key), schema), schema, present.get(key, UNSET), key in required, only is None
-        )
-        for key in keys
-    ]
+    fields = []
+    for key in keys:
+        own = _resolved(properties.get(key), schema)
+        is_suggested = only is None and key not in present and "default" in own
+        value = own["default"] if is_suggested else present.get(key, UNSET)
+        field = _field(key, own, value, _widget(own, schema, value, may_upload=may_upload))
+        fields.append(replace(field, is_required=key in required, is_suggested=is_suggested, is_unset=value is UNSET))
+    return fields
 
 
 def _as(kind: type, value: Any) -> Any:
@@ -76,16 +81,13 @@ def _is_file(schema: Object) -> bool:
     return files.FILE_KEY in (*_as(list, schema.get("required")), *_as(dict, schema.get("properties")))
 
 
-def _field(key: str, schema: Object, root: Any, value: Any, is_required: bool, is_new: bool) -> Field:
-    is_suggested = is_new and value is UNSET and "default" in schema
-    value = schema["default"] if is_suggested else value
-    widget = _widget(schema, root, value, may_upload=is_new)
+def _field(key: str, schema: Object, value: Any, widget: str) -> Field:
     text = "" if value is UNSET else value if widget in ("line", "text") else values.pretty(value)
     options = [*(_as(list, schema.get("enum")) or (True, False)), *(() if value is UNSET else (value,))]
     choices = tuple({values.pretty(one): clip(data.as_text(one), 200) for one in options if widget == "choice"}.items())
     name = f"{'text' if widget in ('line', 'text') else 'json'}:{key}"
     label, description = _as(str, schema.get("title")) or key, _as(str, schema.get("description"))
-    return Field(name, label, widget, text, description, is_required, is_suggested, choices)
+    return Field(name, label, widget, text, description, choices=choices)
 
 
 def _widget(schema: Object, root: Any, value: Any, *, may_upload: bool) -> str:

@@ -13,12 +13,15 @@ from reeve.api.files import FileValue
 from reeve.api.text import path_text
 from reeve.web.settings import IMAGE_BYTES
 
-# Control characters but the tab and the line feed, and characters that are invisible or reorder text. The joiners are
-# not among them, because Persian and emoji need those.
-HIDDEN = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ud800-\udfff\ufeff"
-    r"\U000e0000-\U000e007f]"
+# Control characters but the tab and the line feed, and characters that are invisible or reorder text.
+_ALWAYS_HIDDEN = (
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b\u200e\u200f"
+    r"\u2028-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0d\ufeff\uffa0\ufff0-\ufffb"
+    r"\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
+# Persian and emoji need joiners and selectors, but never several in a row, or after a Latin letter or a space.
+_JOINER = r"[\u200c\u200d\ufe0e\ufe0f]"
+HIDDEN = re.compile(rf"{_ALWAYS_HIDDEN}|{_JOINER}{{3,}}|(?<=[A-Za-z\s]){_JOINER}+")
 # SVG can hold a script, so it is shown as text.
 IMAGE_TYPES = {
     ".png": "image/png",
@@ -65,5 +68,5 @@ def preview_of(value: FileValue) -> str | None:
 
 
 def fingerprint(data: Payload) -> str:
-    """Return an ID for an element that shows this data, so that a live update cannot swap the data under a click."""
+    """Return a short name for the data, which a link can hold."""
     return hashlib.sha256(data.raw).hexdigest()[:16]

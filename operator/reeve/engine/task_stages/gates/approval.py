@@ -49,6 +49,11 @@ def pass_gate(
     return StageResult(corrected.but(approved=tuple(_subject(one, status) for one in passed)))
 
 
+def has_passed_steps_gate(status: TaskStatus) -> bool:
+    """True if the step's own reviewers have approved, so that an open request for the input is the Worker's."""
+    return _subject(OF_STEP, status) in (status.approved or ())
+
+
 def _subject(field: str, status: TaskStatus) -> str:
     """Return what an approval is remembered by. Only a fallback or a revision needs a new one."""
     return digest(field, status.counters.fallbacks, status.revision and status.revision.number)
