@@ -18,6 +18,13 @@ spec:
     expression: |-
       !variables.isWebServer ||
       (variables.spec.by.startsWith('sso:') && variables.spec.?groups.orValue([]).all(group, group.startsWith('sso:')))
+  # Elsewhere the prefix is left alone, since a cluster's own authentication may use it.
+  - message: "in a namespace that has the web server, only that server may decide under a name that starts with sso:"
+    reason: Forbidden
+    expression: |-
+      request.operation != 'CREATE' || variables.isWebServer ||
+      dyn(namespaceObject).metadata.?labels[?'reeve.dev/web'].orValue('') != 'true' ||
+      !(variables.spec.by.startsWith('sso:') || variables.spec.?groups.orValue([]).exists(group, group.startsWith('sso:')))
   - messageExpression: "'spec.by must be your own name, ' + request.userInfo.username"
     reason: Forbidden
     expression: request.operation != 'CREATE' || variables.isWebServer || variables.spec.by == request.userInfo.username

@@ -200,7 +200,8 @@ def test_a_failed_run_opens_on_its_cause_and_each_control_says_what_it_will_do(s
 
         page.goto(f"{run_url}/steps/reserve")
         confirm(page, "Rerun", "accepts repeating side effects")
-        assert space.get(Kind.WORKFLOW, "flow")["spec"]["reruns"] == {"reserve": 1}
+        space.subject = Kind.WORKFLOW, "flow"
+        space.until(lambda status: status.get("reruns") == {"reserve": 1} and phases(status)["reserve"] == "Succeeded")
         page.goto(run_url)
         link(page, "Cancel").click()
         expect(page.get_by_role("dialog")).to_contain_text("Then these are compensated: reserve")

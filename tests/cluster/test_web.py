@@ -175,7 +175,8 @@ def test_the_api_server_holds_the_web_server_to_sso_names_templates_and_the_cont
 
     with Space(web="operate") as space:
         space.apply(workflow(step("pause", wait={"for": "1h"}), input={"amount": 1}))
-        reviewer = space.person("lead", "reeve-reviewer")
+        reviewer, namesake = (space.person(name, "reeve-reviewer") for name in ("lead", ANA))
+        assert create(approval(reviewer), reviewer)["spec"]["by"] == reviewer
         assert create(approval(ANA, "sso:managers"))["spec"]["by"] == ANA
         assert create(templated("any", "new", input={"amount": 1}))["spec"]["template"] == "any"
         assert patch({"spec": {"suspend": True, "cancel": True, "resumes": 1, "reruns": {"pause": 1}}})["spec"][
@@ -188,6 +189,7 @@ def test_the_api_server_holds_the_web_server_to_sso_names_templates_and_the_cont
             lambda: create(approval(ANA, "managers")),
             lambda: create(approval(ANA), reviewer),
             lambda: create(approval(reviewer, "sso:managers"), reviewer),
+            lambda: create(approval(ANA), namesake),
             lambda: create(workflow(step("own", "true"), name="new")),
             lambda: create(templated("any", "new", budget={"attempts": 1000})),
             lambda: create(changed(templated("any", "new"), "metadata.labels", {"reeve.dev/trigger": "shop"})),
@@ -204,3 +206,7 @@ def test_the_api_server_holds_the_web_server_to_sso_names_templates_and_the_cont
             with pytest.raises(Refused, match="403"):
                 request("GET", KINDS[kind].path(space.name), user=SERVER)
         assert not space.may(SERVER, "impersonate", "", "users")
+
+
+def test_a_cluster_whose_own_users_have_the_prefix_keeps_its_approvals_where_there_is_no_web_server(space):
+    assert space.create(approval(ANA), user=space.person(ANA, "reeve-reviewer"), dryRun="All")["spec"]["by"] == ANA

@@ -43,11 +43,11 @@ async def offered_controls(visit: Visit, workflow: Workflow) -> dict[str, list[s
     """Return the controls that apply to the run and that the user may use, each with the steps that it is for."""
     offered: dict[str, list[str]] = {}
     is_open = not controls.has_ended(workflow) and not workflow.spec.cancel and not workflow.is_over
+    # A child Workflow is controlled through its parent.
+    may_control = not workflow.metadata.workflow_uid and await visit.may(rights.CONTROL)
     if workflow.problem:  # of its spec, only `cancel` is obeyed
-        return (
-            {"cancel": []} if is_open and not workflow.metadata.workflow_uid and await visit.may(rights.CONTROL) else {}
-        )
-    if not workflow.metadata.workflow_uid and not workflow.status.closed_at and await visit.may(rights.CONTROL):
+        return {"cancel": []} if is_open and may_control else {}
+    if may_control and not workflow.status.closed_at:
         with suppress(NotPossible):
             if controls.is_restored(workflow) or controls.changes_that_resume(workflow):
                 offered["resume"] = []
