@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from aiohttp import web
 from pydantic import BaseModel, Field
 
-from reeve.api.data import value_of
+from reeve.api.data import Object, value_of
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.task_status import Review
@@ -74,7 +74,9 @@ async def request(visit: Visit) -> web.Response:
 def _correctable(review: Review, schema: object, wanted: str) -> list[forms.Field]:
     """Return the editable fields, filled in with the input or with the proposal that has the `wanted` fingerprint."""
     given = value_of(review.input)
-    proposed = next((one.values.value for one in review.proposals or () if fingerprint(one.values) == wanted), {})
+    proposed: Object = next(
+        (one.values.value for one in review.proposals or () if fingerprint(one.values) == wanted), {}
+    )
     fields = forms.fields_for(schema, given | proposed if proposed else given, review.editable or (), may_upload=False)
     return [replace(one, is_suggested=one.name.partition(":")[2] in proposed, is_required=False) for one in fields]
 
