@@ -9,7 +9,7 @@ IN_CLUSTER := eval "$$(hack/cluster.sh env)" &&
 # The tests start thousands of Python processes, and each would compile Reeve again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo demo-llm demo-pandas test unit unit-on lint format test-tools cluster-test outage-test store-test bench chaos simulate fuzz up down env generate lock
+.PHONY: help demo demo-llm demo-pandas test unit unit-on lint format test-tools browser cluster-test outage-test store-test bench chaos simulate fuzz up down env generate lock
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-13s %s\n", $$1, $$2}' Makefile
@@ -27,9 +27,9 @@ demo-pandas: up ## Take a 20 MB CSV file through pandas to a chart on your disk
 # Kubernetes shares the cores with the tests, so it may spend memory to collect garbage less often.
 test: export GOGC = 300
 test: $(VENV) ## Set everything up and run every check
-	@$(MAKE) -s -j 2 up lint test-tools
-	@$(MAKE) -s -o up cluster-test
-	@$(MAKE) -s -o up -j 2 outage-test store-test unit
+	@$(MAKE) -s -j 3 up lint store-test browser
+	@$(MAKE) -s -o up -o test-tools cluster-test
+	@$(MAKE) -s -o up -j 2 outage-test unit
 
 unit: $(VENV) ## Run the tests that need no cluster
 	@echo "==> Unit tests"
@@ -56,23 +56,23 @@ format: $(VENV) $(LINTERS)/biome ## Format the code and apply ruff's safe fixes
 
 test-tools: $(VENV)
 	@hack/cluster.sh tools
+
+browser:
 	@hack/cluster.sh browser
 
-cluster-test: up test-tools ## Run the tests that need the cluster
+cluster-test: up test-tools browser ## Run the tests that need the cluster
 	@echo "==> Cluster tests"
-	@$(IN_CLUSTER) python -m pytest -q -n 4 tests/cluster
+	@$(IN_CLUSTER) python -m pytest -q -n 4 --dist worksteal tests/cluster
 
 outage-test: up ## Run the tests that stop the operator or the API server
 	@echo "==> Cluster tests that stop the operator or the API server"
 	@$(IN_CLUSTER) python -m pytest -q tests/outages
 
-store-test: $(VENV) ## Run the file service on a volume and on SeaweedFS (no cluster)
-	@hack/cluster.sh tools
+store-test: test-tools ## Run the file service on a volume and on SeaweedFS (no cluster)
 	@echo "==> Tests of the file stores"
 	@$(IN_CLUSTER) python -m pytest -q tests/stores
 
-bench: up ## Measure speed and scale against the targets; it removes the local cluster at its end
-	@hack/cluster.sh browser
+bench: up browser ## Measure speed and scale against the targets; it removes the local cluster at its end
 	@$(IN_CLUSTER) python -m hack.bench
 
 chaos: up ## Run 30 workflows while the operator, the API server and pods are killed

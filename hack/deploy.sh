@@ -3,10 +3,11 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-echo "==> Building the operator's image (a minute the first time)"
+echo "==> Building the images of the operator and the Python worker (two minutes the first time)"
+hack/cluster.sh build reeve-python:0.1.0 worker-images/python >/dev/null &
+worker_build=$!
 operator=$(hack/cluster.sh build reeve-operator:0.1.0 .)
-echo "==> Building the Python worker's image"
-hack/cluster.sh build reeve-python:0.1.0 worker-images/python >/dev/null
+wait $worker_build
 
 echo "==> Deploying the operator, the file service and the receiver"
 deployed=$(kubectl -n reeve-system get deployments -o name)

@@ -48,7 +48,8 @@ build_base() {
 
 build() {
   local id trust=/etc/ssl/certs/ca-certificates.crt
-  buildah inspect $BASE_IMAGE >/dev/null 2>&1 || build_base
+  # Two images may be built at once, and only one build must make their base.
+  (flock 9 && { buildah inspect $BASE_IMAGE >/dev/null 2>&1 || build_base; }) 9>"$STATE/base.lock"
   id=$(buildah bud -q --layers --isolation chroot --build-arg BASE=$BASE_IMAGE -v $trust:$trust:ro -t "$1" "$2" | tail -n 1)
   if [ "$id" != "$(cat "$STATE/loaded-$1" 2>/dev/null)" ]; then
     load "$id" "docker.io/library/$1"

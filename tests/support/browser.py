@@ -28,7 +28,10 @@ def new_page():
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     faults = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[ONLY_LOOPBACK])
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=[ONLY_LOOPBACK, "--disable-gpu", "--disable-software-rasterizer"],
+        )
 
         def opened(viewport=DESKTOP):
             page = browser.new_context(viewport=viewport, locale="en-GB", timezone_id="UTC").new_page()
