@@ -3,6 +3,8 @@
 Every command's module is imported here, so none may import anything slow until its command runs.
 """
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -26,6 +28,9 @@ from reeve.client.errors import ClientError, NotPossible
 
 # As with kubectl, these options and their values may come before the command.
 LEADING_OPTIONS = ("-n", "--namespace", "--context", "--kubeconfig")
+
+# These run for long under a memory limit, and keep the garbage collector's own settings.
+SERVICES = {"files", "hooks", "web"}
 
 app = typer.Typer(
     help="Run multi-step work on Kubernetes, each attempt as a least-privilege Job.",
@@ -96,11 +101,19 @@ def _command_first(words: list[str]) -> list[str]:
     return [*words[at:end], *words[:at], *words[end:]]
 
 
+def _collect_garbage_rarely() -> None:
+    """Keep a short command from searching its imports for garbage, as it starts and as it exits."""
+    gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     words = _command_first(sys.argv[1:])
+    if not SERVICES.intersection(words[:1]):
+        _collect_garbage_rarely()
     name = "kubectl reeve" if "kubectl-reeve" in sys.argv[0] else "reeve"
     try:
         code = app(words or ["--help"], prog_name=name, standalone_mode=False)
