@@ -81,6 +81,11 @@ class ApprovalRequest:
         users = [name for name in review.users or () if SSO + name == user.name]
         return users + [name for name in review.groups or () if SSO + name in user.groups]
 
+    def check_decision(self, decision: str) -> None:
+        """Raise `NotPossible` if this kind of request does not take this decision."""
+        if decision == "Revise" and self.review.about != "Output":
+            raise NotPossible("only an output can be revised; approve or reject this request")
+
     def check_correction(self, values: Object) -> Object:
         """Return those of the values that change the input. Raise `InvalidArgument` if they would not count."""
         changed, worker = corrections.changes(self.review, values), program(self.task.spec, self.task.status)
@@ -129,8 +134,7 @@ async def find_request(
     if len(matching) > 1:
         tasks = ", ".join(request.meta.name for request in matching[:10])
         raise NotPossible(f"several Tasks wait for you; name one: {tasks}")
-    if decision == "Revise" and matching[0].review.about != "Output":
-        raise NotPossible("only an output can be revised; approve or reject this request")
+    matching[0].check_decision(decision)
     return matching[0]
 
 

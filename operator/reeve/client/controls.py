@@ -51,6 +51,11 @@ def has_ended(workflow: Workflow) -> bool:
     return bool(workflow.is_at_rest and ending and ending.final)
 
 
+def check_has_not_ended(workflow: Workflow) -> None:
+    if has_ended(workflow):
+        raise NotPossible(f"{workflow.metadata.name} has already ended as {workflow.status.phase}")
+
+
 async def _patch_spec(client: Cluster, namespace: str, name: str, patch_for: Callable[[Workflow], Object]) -> str:
     workflow = Workflow.parse(await get_workflow(client, namespace, name))
     await client.patch(Kind.WORKFLOW, workflow.metadata, {"spec": patch_for(workflow)})
@@ -58,8 +63,7 @@ async def _patch_spec(client: Cluster, namespace: str, name: str, patch_for: Cal
 
 
 def _patch_that_sets(field: str, workflow: Workflow) -> Object:
-    if has_ended(workflow):
-        raise NotPossible(f"{workflow.metadata.name} has already ended as {workflow.status.phase}")
+    check_has_not_ended(workflow)
     return {field: True}
 
 

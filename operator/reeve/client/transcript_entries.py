@@ -1,4 +1,4 @@
-"""Words a transcript's rounds as labelled entries, for a front end to draw. The text is not escaped."""
+"""Turns a transcript's rounds into labelled lines, for a front end to draw. The text is not escaped."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -33,7 +33,6 @@ from reeve.engine.kinds.supervise.calls import PlannedCall, planned_calls
 from reeve.engine.kinds.supervise.numbers import round_of
 from reeve.engine.kinds.supervise.rounds import Rounds
 from reeve.engine.task_stages.context import Continued, TaskContext, TaskSnapshot
-from reeve.engine.workflow.task_index import FinishedTasks
 
 if TYPE_CHECKING:
     from reeve.client.file_service import FileService
@@ -117,24 +116,28 @@ def transcripts(tree: WorkflowTree, step: str | None, now: datetime) -> list[Ste
 
 
 def _of_workflow(tree: WorkflowTree, workflow: Workflow, above: str, now: datetime) -> Iterator[StepTranscript]:
-    by_step = FinishedTasks().task_index(tree.tasks_of(workflow.metadata), (), ()).by_step
     for record in workflow.status.steps:
-        for index, task in sorted(by_step[record.name, False].current.items()):
-            place = f"{above}{record.name}" + (f"/{index}" if record.items else "")
+        for task in tree.current_tasks(workflow.metadata, record.name):
+            place = f"{above}{record.name}" + (f"/{children.item_of(task)}" if record.items else "")
             if child := tree.child_of(task):
                 yield from _of_workflow(tree, child, f"{place}/", now)
             elif rounds := rounds_of(tree, task, now):
                 yield StepTranscript(step=place, rounds=rounds)
 
 
+def has_transcript(task: Task) -> bool:
+    """True if the Task is a supervisor, or if its program or one of its Workers calls a model."""
+    runs = (task.spec.run, *(snapshot.spec.run for snapshot in task.status.workers))
+    return bool(task.spec.supervise or any(run and run.llm for run in runs))
+
+
 def rounds_of(tree: WorkflowTree, task: Task, now: datetime) -> list[Round]:
     """Return a supervisor's rounds, or one for a Task that calls a model or whose validator does, or else none."""
+    if not has_transcript(task):
+        return []
     if task.spec.supervise:
         return list(_supervised(tree, task, now))
     involved = [task, *sorted(tree.tasks_of(task.metadata), key=children.item_of)]
-    runs = (task.spec.run, *(snapshot.spec.run for snapshot in task.status.workers))
-    if not any(run and run.llm for run in runs):
-        return []
     turns = [_turn(one, now) for one in involved if children.role_of(one) != SubtaskRole.NOTIFIER]
     return [Round(number=None, turns=turns, usage=task.status.usage, seconds=_seconds([task], now))]
 

@@ -60,9 +60,9 @@ class WorkflowTree:
         """Return the Tasks that a Workflow or Task owns directly, or only those of one step."""
         return list(self._tasks_by_owner.get((owner.uid, step), ()))
 
-    def current_tasks(self, step: str) -> list[Task]:
-        """Return the latest Task of each item of one of the Workflow's steps, in the order of the items."""
-        by_step = FinishedTasks().task_index(self.tasks_of(self.workflow.metadata, step), (), ()).by_step
+    def current_tasks(self, workflow: Meta, step: str) -> list[Task]:
+        """Return the latest Task of each item of a Workflow's step, in the order of the items."""
+        by_step = FinishedTasks().task_index(self.tasks_of(workflow, step), (), ()).by_step
         return [task for _, task in sorted(by_step[step, False].current.items())]
 
     def with_all_below(self, task: Task) -> Iterator[Task]:

@@ -1,4 +1,4 @@
-"""Lists the routes, and does what every request needs: it finds the user, refuses other sites, and words errors."""
+"""Lists the routes, and wraps each one to identify the user, refuse cross-site requests and report errors."""
 
 import functools
 from collections.abc import Awaitable, Callable
@@ -92,7 +92,7 @@ def _check_origin(site: Site, request: web.Request) -> None:
 
 
 def _open_handler(site: Site, handler: Handler) -> Handler:
-    """Return the handler with its errors worded: as a page for a GET, and otherwise as JSON for the script."""
+    """Wrap a handler so that it checks the Origin, and reports errors as a page for a GET and otherwise as JSON."""
 
     @functools.wraps(handler)
     async def handle(request: web.Request) -> web.StreamResponse:

@@ -57,6 +57,10 @@ class KindCache(Generic[T]):
         """Return the objects in the tree of a topmost Workflow or Task, that object included."""
         return list(self._by_root.get(root_uid, {}).values())
 
+    def search(self, text: str) -> list[T]:
+        """Return the objects whose NAMESPACE/NAME contains the text, sorted by name."""
+        return [one for name, one in sorted(self.by_name.items()) if text.lower() in f"{self.namespace}/{name}"]
+
     def listing(self) -> None:
         self._unconfirmed = set(self.by_name)
 

@@ -1,4 +1,4 @@
-"""Builds the paths of the pages. People keep links, so none may change."""
+"""Builds the paths of the pages. Those that docs/reference/web.md lists must not change."""
 
 from urllib.parse import quote, urlencode
 
@@ -17,7 +17,7 @@ def _inside(namespace: str, *parts: object) -> str:
 
 
 def run(meta: Meta, *more: str) -> str:
-    return _inside(meta.namespace, "runs", meta.name, *more)
+    return named_run(meta.namespace, meta.name, *more)
 
 
 def named_run(namespace: str, name: str, *more: str) -> str:

@@ -1,4 +1,4 @@
-"""Defines one request by a known user. A page gets at the cache only through it, so no answer is left unauthorised."""
+"""Defines `Visit`, one request by a known user. Pages read the cache through it, and it checks the user's rights."""
 
 import asyncio
 from collections.abc import Callable, Sequence

@@ -95,8 +95,7 @@ def _effects(tree: WorkflowTree, step: str | None, template: WorkflowTemplate | 
 
 
 def _what_stops(workflow: Workflow) -> dict[str, Any]:
-    if controls.has_ended(workflow):
-        raise NotPossible(f"{workflow.metadata.name} has already ended as {workflow.status.phase}")
+    controls.check_has_not_ended(workflow)
     spec, records = spec_of(workflow), workflow.status.records
     begun = [step for step in spec.steps or () if step.name in records and records[step.name].ledger.created]
     return {

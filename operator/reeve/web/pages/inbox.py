@@ -64,7 +64,7 @@ async def request(visit: Visit) -> web.Response:
         is_call=children.role_of(task) == children.SubtaskRole.CALL,
         is_compensation=children.is_compensation(task),
         decisions=[ruling for ruling in task.status.decisions or () if ruling.about == request_id],
-        why_not=shown and await _why_not(visit, shown, "Reject"),
+        why_not=shown and await _why_cannot_decide(visit, shown),
         why_not_approve=shown and shown.why_not(visit.user),
         fields=_correctable(shown.review, schema, visit.query("correction")) if shown else [],
         is_last_word=has_passed_steps_gate(task.status),
@@ -81,8 +81,9 @@ def _correctable(review: Review, schema: object, wanted: str) -> list[forms.Fiel
     return [replace(one, is_suggested=one.name.partition(":")[2] in proposed, is_required=False) for one in fields]
 
 
-async def _why_not(visit: Visit, shown: ApprovalRequest, decision: str) -> str | None:
-    refusal = shown.why_not(visit.user, decision)
+async def _why_cannot_decide(visit: Visit, shown: ApprovalRequest) -> str | None:
+    # Whoever may decide at all may reject, even after approving.
+    refusal = shown.why_not(visit.user, "Reject")
     return f"{visit.user} {refusal}" if refusal else await visit.why_not(rights.DECIDE)
 
 
@@ -100,8 +101,7 @@ async def decide(visit: Visit) -> web.Response:
         raise InvalidArgument("a correction must be an object with the fields to change")
     if refusal := shown.why_not(visit.user, asked.decision, values):
         raise forbidden(f"{visit.user} {refusal}")
-    if asked.decision == "Revise" and review.about != "Output":
-        raise NotPossible("only an output can be revised; approve or reject this request")
+    shown.check_decision(asked.decision)
     if asked.decision == "Revise" and not comment:
         raise InvalidArgument("say in the comment what to change, since the worker gets it as feedback")
     changes = await asyncio.to_thread(shown.check_correction, values)

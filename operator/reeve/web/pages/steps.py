@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from aiohttp import web
@@ -17,6 +16,7 @@ from reeve.api.v1alpha1.workflow_status import StepStatus
 from reeve.client.errors import NotPossible
 from reeve.client.outputs import step_output
 from reeve.client.status_rows import Row, graph_of, task_row
+from reeve.client.transcripts import has_transcript
 from reeve.client.workflow_tree import WorkflowTree
 from reeve.engine import children
 from reeve.engine.subtask_names import subtask_name
@@ -50,15 +50,15 @@ def title_of(tree: WorkflowTree, task: Task) -> str:
     return f"undo {title}" if children.is_compensation(task) else title
 
 
-def _listing(visit: Visit, tree: WorkflowTree, tasks: list[Task], now: datetime) -> Listing:
+def _listing(visit: Visit, tree: WorkflowTree, tasks: list[Task]) -> Listing:
     phase = visit.query("phase")
     page = paged([task for task in tasks if phase in ("", task.status.phase)], visit.query("page"))
-    rows = [task_row(tree, title_of(tree, task), task, now) for task in page.rows]
+    rows = [task_row(tree, title_of(tree, task), task, visit.now) for task in page.rows]
     return Listing(page, rows, Counter(task.status.phase for task in tasks))
 
 
 def _programs(task: Task) -> list[tuple[str | None, WorkerSpec, str | None]]:
-    """Return each program that the Task has tried, or is about to, with its Worker's name and its last Job's."""
+    """Return the Worker's name, its spec and its last Job's name for each program that the Task has run or will run."""
     jobs: dict[str | None, str | None] = {attempt.worker: attempt.job for attempt in task.status.attempts}
     specs: dict[str | None, WorkerSpec] = {snapshot.name: snapshot.spec for snapshot in task.status.workers}
     specs |= {None: WorkerSpec.model_construct(run=task.spec.run)} if task.spec.run else {}
@@ -73,17 +73,16 @@ async def _details(visit: Visit, cached: CachedTree, found: Task) -> dict[str, A
         tree.tasks_of(task.metadata), key=lambda one: (one.status.started_at or visit.now, one.metadata.name)
     )
     started = [attempt.number for attempt in task.status.attempts if attempt.started_at]
-    runs = (task.spec.run, *(snapshot.spec.run for snapshot in task.status.workers))
     return {
         "task": task,
         "row": await asyncio.to_thread(task_row, tree, title_of(tree, task), task, visit.now),
-        "listing": await asyncio.to_thread(_listing, visit, tree, subtasks, visit.now),
+        "listing": await asyncio.to_thread(_listing, visit, tree, subtasks),
         "child": tree.child_of(task),
         "programs": _programs(task),
         "log": next(
             (number for number in started if str(number) == visit.query("attempt")), max(started, default=None)
         ),
-        "has_transcript": bool(task.spec.supervise or any(run and run.llm for run in runs)),
+        "has_transcript": has_transcript(task),
         "installs_packages": names.ENVIRONMENT in task.metadata.labels,
     }
 
@@ -107,7 +106,7 @@ async def step(visit: Visit) -> web.Response:
     if len(shown) == 1 and not record.items and not children.is_turn(shown[0]):
         details = await _details(visit, cached, shown[0])
     else:
-        details = {"task": None, "listing": await asyncio.to_thread(_listing, visit, tree, shown, visit.now)}
+        details = {"task": None, "listing": await asyncio.to_thread(_listing, visit, tree, shown)}
     return await visit.page(
         "step",
         workflow=workflow,
@@ -123,7 +122,7 @@ async def step(visit: Visit) -> web.Response:
 
 def _tasks_of_step(tree: WorkflowTree, record: StepStatus) -> tuple[list[Task], list[Task]]:
     """Return the step's present items and turns, and then its compensations and the Tasks of its earlier runs."""
-    current = tree.current_tasks(record.name)
+    current = tree.current_tasks(tree.workflow.metadata, record.name)
     uids, loops = {one.metadata.uid for one in current}, {one.metadata.annotations.get(names.LOOP) for one in current}
     shown, others = list[Task](), list[Task]()
     for one in tree.tasks_of(tree.workflow.metadata, record.name):

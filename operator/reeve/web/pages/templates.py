@@ -38,10 +38,7 @@ class Start(BaseModel):
 async def templates(visit: Visit) -> web.Response:
     caches = await visit.read_everywhere(Kind.TEMPLATE, lambda one: one.templates)
     triggers = await visit.read_everywhere(Kind.TRIGGER, lambda one: one.triggers)
-    wanted = visit.query("q").lower()
-    found = [
-        one for cache in caches for name, one in sorted(cache.by_name.items()) if wanted in f"{cache.namespace}/{name}"
-    ]
+    found = [one for cache in caches for one in cache.search(visit.query("q"))]
     return await visit.page(
         "templates",
         topics=[Kind.TEMPLATE.plural, Kind.TRIGGER.plural],

@@ -18,10 +18,7 @@ AUDIT_SECONDS = 60
 
 async def workers(visit: Visit) -> web.Response:
     caches = await visit.read_everywhere(Kind.WORKER, lambda one: one.workers)
-    wanted = visit.query("q").lower()
-    found = [
-        one for cache in caches for name, one in sorted(cache.by_name.items()) if wanted in f"{cache.namespace}/{name}"
-    ]
+    found = [one for cache in caches for one in cache.search(visit.query("q"))]
     page = paged(found, visit.query("page"))
     return await visit.page("workers", topics=[Kind.WORKER.plural], page=page, has_namespaces=bool(caches))
 

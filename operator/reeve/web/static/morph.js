@@ -2,7 +2,7 @@
 // positions, the selection and half-typed text all stay.
 
 // The user or the script sets these, and the server's value is only the first.
-const LOCAL_ATTRIBUTES = new Set(["open", "style", "inert"]);
+const LOCAL_ATTRIBUTES = new Set(["open", "style"]);
 
 export function morph(old, fresh) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
