@@ -46,6 +46,33 @@ spec:
               attempt:
                 description: The attempt's number.
                 type: integer
+              assignment:
+                description: For a standby pod, the work that it is to do. Only the operator sets this, and only once.
+                properties:
+                  pod:
+                    description: The one pod that may take the assignment.
+                    type: string
+                  at:
+                    description: When it was given.
+                    format: date-time
+                    type: string
+                  files:
+                    description: The files that the program finds in /reeve, by name.
+                    additionalProperties:
+                      type: string
+                    type: object
+                  variables:
+                    description: The environment variables that depend on the attempt.
+                    additionalProperties:
+                      type: string
+                    type: object
+                required:
+                - pod
+                - at
+                - files
+                - variables
+                type: object
+                x-kubernetes-map-type: atomic
             type: object
           status:
             description: What the worker has reported.
@@ -95,6 +122,13 @@ spec:
               transcript:
                 description: The value of a stored file that holds the attempt's model calls, as JSON text.
                 maxLength: 1024
+                type: string
+              final:
+                description: Set by Reeve's Python runner once the program has succeeded and nothing of it runs any more.
+                type: boolean
+              waiting:
+                description: Set by a standby pod to its own name, once it is ready for an assignment.
+                maxLength: 253
                 type: string
             type: object
             x-kubernetes-map-type: atomic

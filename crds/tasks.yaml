@@ -1216,9 +1216,12 @@ spec:
                       format: date-time
                       type: string
                     startedAt:
-                      description: When the container started.
+                      description: When the container started, or when its standby pod was assigned.
                       format: date-time
                       type: string
+                    standby:
+                      description: True if the attempt was given a pod that had been started ahead.
+                      type: boolean
                     stop:
                       description: Why and when the attempt was told to stop, if it was.
                       properties:

@@ -33,6 +33,10 @@ spec:
     - name: Age
       type: date
       jsonPath: .metadata.creationTimestamp
+    - name: Standby
+      type: integer
+      jsonPath: .status.standby.ready
+      priority: 1
     - name: Description
       type: string
       jsonPath: .spec.description
@@ -796,12 +800,26 @@ spec:
                 description: The maximum number of this Worker's attempts that run at once. The rest wait in order of arrival.
                 minimum: 1
                 type: integer
+              standby:
+                description: How many pods to keep ready, each with all of `access`, so that a call need not wait for one
+                  to start.
+                maximum: 50
+                minimum: 0
+                type: integer
             required:
             - run
             type: object
             x-kubernetes-validations:
             - message: idempotencyTTL applies only with idempotencyKey
               rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
+            - message: standby applies only with run.python, run.llm, run.http or run.mcp
+              rule: '!has(self.standby) || self.standby == 0 || has(self.run.python) || has(self.run.llm) || has(self.run.http)
+                || has(self.run.mcp)'
+            - message: a standby pod gets its work through its report; remove standby or run.reports
+              rule: '!has(self.standby) || self.standby == 0 || !has(self.run.reports) || self.run.reports'
+            - message: standby does not apply with approval, atMostOnce or access.serviceAccount; remove one
+              rule: '!has(self.standby) || self.standby == 0 || !has(self.approval) && !(has(self.atMostOnce) && self.atMostOnce)
+                && !(has(self.access) && has(self.access.serviceAccount))'
           status:
             description: Whether the Worker can be called.
             properties:
@@ -853,6 +871,16 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              standby:
+                description: With spec.standby, the state of those pods.
+                properties:
+                  ready:
+                    description: How many pods wait for an assignment. This can be a few seconds old.
+                    type: integer
+                  message:
+                    description: What keeps further pods from being ready.
+                    type: string
+                type: object
             type: object
             x-kubernetes-map-type: atomic
             default: {}

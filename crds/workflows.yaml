@@ -3338,6 +3338,9 @@ spec:
                     - message: write a duration like 90s, 1h30m or 7d
                       rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
                 type: object
+              lookahead:
+                description: If false, no pod is started ahead of its step, here or in any child Workflow. Default true.
+                type: boolean
               template:
                 description: A WorkflowTemplate to run, in place of `steps`. The top-level keys of `input` replace those of
                   its input.

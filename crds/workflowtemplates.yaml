@@ -3334,6 +3334,9 @@ spec:
                     - message: write a duration like 90s, 1h30m or 7d
                       rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
                 type: object
+              lookahead:
+                description: If false, no pod is started ahead of its step, here or in any child Workflow. Default true.
+                type: boolean
               schedules:
                 description: When to run the template. After downtime, only the latest missed time runs.
                 items:

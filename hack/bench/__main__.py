@@ -4,11 +4,10 @@ import argparse
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from hack.bench import files, floods, loops, pages, requirements, rows, supervisor, webhook
+from hack.bench import files, floods, loops, pages, requirements, rows, standby, supervisor, webhook
 from hack.bench.probe import command
 from hack.bench.rows import Figures
 from reeve.client.connection import Client
@@ -21,6 +20,9 @@ REAL: tuple[Measurement, ...] = (
     rows.idle,
     rows.chains,
     rows.wide,
+    standby.gaps,
+    standby.empty_steps,
+    standby.agent,
     loops.batches,
     requirements.requirements,
     rows.neighbour,
@@ -42,12 +44,18 @@ PLAYED: tuple[Measurement, ...] = (
 )
 # These are slow to set up, and take their medians themselves.
 RUN_ONCE = (loops.turns, loops.sleeping, rows.waiting, rows.ten_thousand, pages.pages)
+# The rest are run 3 times.
+ROUNDS: dict[Measurement, int] = {rows.wide: 7}
 NO_TARGET = float("inf")
 # Title, figure, what it is divided by, unit, and the most that the figure or the ratio may be.
 TABLE: tuple[tuple[str, str, str | None, str, float], ...] = (
     ("Chain of 20 busybox steps", "chain", "chain floor", "s", 1.15),
     ("Fan-out of 60", "fan-out", "fan-out floor", "s", 1.3),
-    ("Chain of 20 python steps", "python", "chain floor", "s", 1.5),
+    ("Between two Python steps of 1 s, to the same with lookahead: false", "gap", "cold gap", "ms", 0.2),
+    ("Chain of 20 empty Python steps, to the cold floor", "python", "cold floor", "s", 0.6),
+    ("The same, to the floor for pods started ahead", "python", "floor ahead", "s", NO_TARGET),
+    ("An agent's overhead a round, to the same with no standby", "round", "cold round", "ms", 0.35),
+    ("API writes a standby step", "standby writes", None, "", 14),
     ("A step with one small stored requirement, to one with none", "small requirement", "no requirement", "s", 3),
     ("A step that imports stored pandas, to one with no requirement", "pandas", "no requirement", "s", NO_TARGET),
     ("2,000 items in batches of 250, to a fan-out of 8", "batches", "eight", "s", 1.5),
@@ -97,26 +105,30 @@ def _short(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def table(figures: Figures) -> Iterator[str]:
-    """Yield the lines of a Markdown table that compares each measured figure with its target."""
+def table(found: dict[str, list[float]]) -> Iterator[str]:
+    """Yield the lines of a Markdown table that compares each figure's median with its target.
+
+    A ratio is the median of the rounds' ratios, since the machine's speed changes less within a round.
+    """
+    figures = {name: median(values) for name, values in found.items()}
     yield "\n| Work | Measured | Target | Met |\n| --- | --- | --- | --- |"
     for title, name, base, unit, most in TABLE:
-        with suppress(KeyError):
+        if name in figures and base in (None, *figures):
             value, shown = figures[name], f"{_short(figures[name])} {unit}".strip()
             if base:
-                value = figures[name] / figures[base]
+                value = median(one / other for one, other in zip(found[name], found[base], strict=False))
                 shown = f"{value:.2f} ({shown} to {_short(figures[base])} {unit})"
             verdict = "none | " if most == NO_TARGET else f"{most:g} | {'yes' if value <= most else 'NO'}"
             yield f"| {title} | {shown} | {verdict} |"
 
 
-async def main(rounds: int, only: list[str]) -> None:
+async def main(rounds: int | None, only: list[str]) -> None:
     """Run the measurements named in `only`, or all of them, and print the median of each figure."""
     found: dict[str, list[float]] = defaultdict(list)
 
     async def measure(measurements: list[Measurement]) -> None:
         for measurement in measurements:
-            for _ in range(1 if measurement in RUN_ONCE else rounds):
+            for _ in range(1 if measurement in RUN_ONCE else rounds or ROUNDS.get(measurement, 3)):
                 figures = await measurement(client)
                 print(", ".join(f"{name} {value:,.2f}" for name, value in figures.items()), flush=True)
                 for name, value in figures.items():
@@ -131,7 +143,7 @@ async def main(rounds: int, only: list[str]) -> None:
                 await command(CLUSTER, "pause-controllers")
                 await measure(played)
         finally:
-            print("\n".join(table({name: median(values) for name, values in found.items()})))
+            print("\n".join(table(found)))
             if played:
                 print("\nRemoving the local cluster, which is full of played pods; `make up` starts another.")
                 await command(CLUSTER, "down")
@@ -139,6 +151,6 @@ async def main(rounds: int, only: list[str]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int)
     parser.add_argument("--only", nargs="+", default=[], choices=[one.__name__ for one in (*REAL, *PLAYED)])
     asyncio.run(main(**vars(parser.parse_args())))

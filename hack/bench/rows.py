@@ -9,7 +9,7 @@ from statistics import median
 
 from hack.bench import nodes, probe
 from hack.bench.floor import floor
-from hack.bench.space import BUSYBOX, PYTHON, SETTLE_SECONDS, Space, beside, chain, fan_out, fresh, routes
+from hack.bench.space import BUSYBOX, SETTLE_SECONDS, Space, beside, chain, fan_out, fresh, routes
 from reeve.api import names
 from reeve.api.data import Object
 from reeve.api.kubernetes.kinds import Kind
@@ -26,7 +26,7 @@ FLOOD = "def run(input, task):\n  for n in range(200): task.save([n, 'x' * 30_00
 
 
 async def chains(client: Client) -> Figures:
-    """Time chains of 20 steps against the floor, and measure the writes and the hand-over time of a step."""
+    """Time a chain of 20 steps against the floor, and measure the writes and the hand-over time of a step."""
     async with fresh(client) as space:
         least = await floor(space, 20, 1)
     async with fresh(client) as space:
@@ -34,10 +34,7 @@ async def chains(client: Client) -> Figures:
         seconds, handovers = await space.run_chain(20, BUSYBOX)
         await asyncio.sleep(SETTLE_SECONDS)
         writes = (await probe.read(client)).writes - before.writes
-    async with fresh(client) as space:
-        python = await space.run(chain(20, PYTHON))
-    figures = {"chain floor": least, "chain": seconds, "python": python}
-    return figures | {"writes": writes / 20, "handover": median(handovers) * 1000}
+    return {"chain floor": least, "chain": seconds, "writes": writes / 20, "handover": median(handovers) * 1000}
 
 
 async def wide(client: Client) -> Figures:

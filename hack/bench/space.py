@@ -13,14 +13,23 @@ import yaml
 
 from reeve.api import names
 from reeve.api.data import Object
+from reeve.api.grants import Grant
 from reeve.api.kubernetes.kinds import KINDS, Kind
 from reeve.api.kubernetes.meta import Meta
 from reeve.client.connection import Client
 from reeve.install import enable
 from reeve.kube.cluster import ApiError
+from reeve.sandbox.settings import PYTHON_IMAGE
 
 BUSYBOX = {"image": "busybox:stable", "command": ["true"]}
 PYTHON = {"python": "def run(input, task): return 1"}
+CONFINED = {
+    "runAsNonRoot": True,
+    "runAsUser": 65532,
+    "allowPrivilegeEscalation": False,
+    "capabilities": {"drop": ["ALL"]},
+    "seccompProfile": {"type": "RuntimeDefault"},
+}
 # For the controllers and the kubelet to finish with the last run's pods.
 SETTLE_SECONDS = 3
 
@@ -87,6 +96,18 @@ class Space:
             raise SystemExit(f"{name} ended as {found['status']['phase']}: {found['status'].get('message')}")
         return time.monotonic() - began
 
+    async def start_server(self, name: str, source: str) -> str:
+        """Run Python source in a plain pod, and return the pod's address."""
+        command = ["python3", "-c", source]
+        container = {"name": "server", "image": PYTHON_IMAGE, "command": command, "securityContext": CONFINED}
+        spec = {"containers": [container], "terminationGracePeriodSeconds": 0, "automountServiceAccountToken": False}
+        await self.create(Kind.POD, name, spec=spec)
+        async with (
+            asyncio.timeout(120),
+            aclosing(self.changes(Kind.POD, fieldSelector=f"metadata.name={name}")) as pods,
+        ):
+            return await anext(str(pod["status"]["podIP"]) async for pod in pods if pod["status"]["phase"] == "Running")
+
     async def run_chain(self, length: int, run: Object) -> tuple[float, list[float]]:
         """Run a chain. Return its total seconds, and the seconds from each container's end to the next Job."""
         ends: dict[str, float] = {}
@@ -113,13 +134,13 @@ async def beside(*work: Coroutine[Any, Any, object]) -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def fresh(client: Client, *, can_delete: bool = True, files: bool = False) -> AsyncIterator[Space]:
+async def fresh(client: Client, *grants: Grant, can_delete: bool = True, files: bool = False) -> AsyncIterator[Space]:
     """Create an enabled namespace, and delete it after the block.
 
     With `can_delete=False` the namespace is only disabled, because paused controllers would never empty it.
     """
     space = Space(client, f"bench-{secrets.token_hex(4)}")
-    namespace, *others = yaml.safe_load_all(enable.manifests(space.name, files=files))
+    namespace, *others = yaml.safe_load_all(enable.manifests(space.name, grants, files=files))
     namespace["metadata"]["namespace"] = ""
     made = Meta.parse(await client.create(Kind.NAMESPACE, namespace))
     try:

@@ -4,7 +4,7 @@ import asyncio
 import json
 import time
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import asynccontextmanager
 from tempfile import NamedTemporaryFile
 
 from hack.bench.probe import command
@@ -12,7 +12,6 @@ from hack.bench.rows import Figures
 from hack.bench.space import BUSYBOX, SETTLE_SECONDS, Space, chain, fresh, routes
 from reeve.api.kubernetes.kinds import Kind
 from reeve.client.connection import Client
-from reeve.sandbox.settings import SandboxSettings
 
 WORKFLOWS = 24
 PORT = 8443
@@ -27,28 +26,13 @@ while True:
 """
 
 
-async def _start_server(space: Space) -> str:
-    """Start the server in a pod of the namespace, and return the pod's address."""
-    confined = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}, "runAsNonRoot": True}
-    container = {
-        "name": "server",
-        "image": SandboxSettings().python_image,
-        "command": ["python3", "-c", SERVER],
-        "securityContext": confined | {"seccompProfile": {"type": "RuntimeDefault"}},
-    }
-    spec = {"containers": [container], "terminationGracePeriodSeconds": 0, "automountServiceAccountToken": False}
-    await space.create(Kind.POD, "webhook", spec=spec)
-    async with asyncio.timeout(120), aclosing(space.changes(Kind.POD)) as pods:
-        return await anext(str(pod["status"]["podIP"]) async for pod in pods if pod["status"]["phase"] == "Running")
-
-
 @asynccontextmanager
 async def _hanging_on_creates(space: Space) -> AsyncIterator[None]:
     """For the length of the block, make each create of a Task in this namespace, and no other, hang and then fail."""
     rule = {"operations": ["CREATE"], "apiGroups": [Kind.TASK.group], "apiVersions": ["*"], "resources": ["tasks"]}
     webhook = {
         "name": "hangs.bench.reeve.dev",
-        "clientConfig": {"url": f"https://{await _start_server(space)}:{PORT}/"},
+        "clientConfig": {"url": f"https://{await space.start_server('webhook', SERVER)}:{PORT}/"},
         "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": space.name}},
         "rules": [rule | {"scope": "Namespaced"}],
         "timeoutSeconds": HANG_SECONDS,

@@ -16,14 +16,14 @@ rules:
 - {apiGroups: [reeve.dev], resources: [idempotencyrecords], verbs: [get, list, watch, create, update, delete]}
 # Status is its only memory.
 - {apiGroups: [reeve.dev], resources: [workflows/status, tasks/status, workers/status, workflowtemplates/status], verbs: [update]}
-# One Job an attempt; patches one to release it; deletes one that never started, fills a quota, or is an orphan.
+# One Job an attempt; patches one to release it, or to hand it to a Task; deletes one that never started, fills a quota, or is an orphan.
 - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch, delete]}
-# Reads results; patches activeDeadlineSeconds, the one way to stop a worker and keep its logs.
+# Reads results; patches activeDeadlineSeconds, the one way to stop a worker and keep its logs; labels a standby pod.
 - {apiGroups: [""], resources: [pods], verbs: [list, watch, patch]}
 # One ServiceAccount an attempt, deleted at its end.
 - {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list, watch, create, delete]}
-# With `reports`, an attempt's mailbox.
-- {apiGroups: [reeve.dev], resources: [taskreports], verbs: [get, list, watch, create]}
+# With `reports`, an attempt's mailbox; patches a standby pod's to assign it, and deletes that to end its rights.
+- {apiGroups: [reeve.dev], resources: [taskreports], verbs: [get, list, watch, create, patch, delete]}
 # The Role that lets an attempt write its report, and the bindings to that and to its Worker's Roles.
 - {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, create]}
 # To tell a Worker that it asks for more than is granted.

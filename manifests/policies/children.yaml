@@ -19,7 +19,7 @@ spec:
   - name: labels
     expression: |-
       ['app.kubernetes.io/managed-by', 'reeve.dev/workflow', 'reeve.dev/workflow-uid', 'reeve.dev/step',
-       'reeve.dev/task', 'reeve.dev/task-uid', 'reeve.dev/job', 'reeve.dev/worker'] +
+       'reeve.dev/task', 'reeve.dev/task-uid', 'reeve.dev/job', 'reeve.dev/worker', 'reeve.dev/standby'] +
       ['controller-uid', 'job-name', 'batch.kubernetes.io/controller-uid', 'batch.kubernetes.io/job-name']
   # platform.yaml checks these.
   - name: settings
@@ -54,23 +54,26 @@ spec:
     reason: Forbidden
     expression: |-
       request.operation != 'CREATE' || !has(variables.meta.finalizers)
-  - message: its one owner must be a Task, or an attempt's ServiceAccount
+  - message: its one owner must be a Task or an attempt's ServiceAccount, or for a standby pod a Workflow, a Worker or its
+      report
     reason: Forbidden
     expression: |-
       request.operation != 'CREATE' || (size(variables.meta.?ownerReferences.orValue([])) == 1 &&
         variables.meta.ownerReferences.all(owner, (owner.kind == 'Task' && owner.apiVersion.startsWith('reeve.dev/')) ||
-          (owner.kind == 'ServiceAccount' && owner.name.startsWith('reeve-job-'))))
-  - message: only a Job may be changed
+          (owner.kind == 'ServiceAccount' && owner.name.startsWith('reeve-job-')) ||
+          ('reeve.dev/standby' in variables.meta.labels && owner.apiVersion.startsWith('reeve.dev/') &&
+            owner.kind in ['Workflow', 'Worker', 'TaskReport'])))
+  - message: only a Job or a report may be changed
     reason: Forbidden
     expression: |-
-      request.operation != 'UPDATE' || request.resource.resource == 'jobs'
+      request.operation != 'UPDATE' || request.resource.resource in ['jobs', 'taskreports']
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata: {name: reeve-children}
 spec: {policyName: reeve-children, validationActions: [Deny]}
 ---
-# The operator's two changes to what runs: releasing a Job, and stopping a worker's pod.
+# The operator's three changes to what runs: releasing a Job, stopping a worker's pod, and handing a standby pod to a Task.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {name: reeve-changes}
@@ -80,14 +83,28 @@ spec:
     resourceRules:
     - {apiGroups: [batch], apiVersions: ["*"], operations: [UPDATE], resources: [jobs]}
     - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], resources: [pods]}
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [UPDATE], resources: [taskreports]}
   matchConditions:
   - name: the-operator
     expression: request.userInfo.username == 'system:serviceaccount:reeve-system:reeve'
   variables:
   - {name: new, expression: dyn(object)}
   - {name: old, expression: dyn(oldObject)}
-  - name: field
-    expression: "request.resource.resource == 'jobs' ? 'suspend' : 'activeDeadlineSeconds'"
+  # This is the one change that sets a standby pod's empty task-uid.
+  - name: isHandover
+    expression: |-
+      'reeve.dev/standby' in variables.old.metadata.?labels.orValue({}) &&
+      variables.old.metadata.labels[?'reeve.dev/task-uid'].orValue('-') == '' &&
+      variables.new.metadata.?labels[?'reeve.dev/task-uid'].orValue('') != ''
+  - name: fields
+    expression: |-
+      request.resource.resource == 'jobs' ? ['suspend'] : request.resource.resource == 'pods' ? ['activeDeadlineSeconds'] :
+        variables.isHandover ? ['task', 'attempt', 'assignment'] : []
+  - name: settable
+    expression: |-
+      !variables.isHandover ? [] :
+        ['reeve.dev/workflow', 'reeve.dev/workflow-uid', 'reeve.dev/step', 'reeve.dev/task', 'reeve.dev/task-uid'].filter(key,
+          key in variables.new.metadata.labels && variables.old.metadata.labels[?key].orValue('') == '')
   # A webhook runs again on these changes, and may set its labels and annotations anew.
   - name: settings
     expression: "variables.old.metadata.?annotations[?'reeve.dev/platform'].orValue('').split(' ')"
@@ -98,15 +115,21 @@ spec:
       request.resource.resource != 'pods' || (
         variables.old.metadata.name.startsWith('reeve-job-') &&
         'reeve.dev/task-uid' in variables.old.metadata.?labels.orValue({}))
-  - message: only a Job's suspend or a pod's activeDeadlineSeconds may be changed
+  - message: only a Job's suspend or a pod's activeDeadlineSeconds may be changed, and a standby pod assigned once
     reason: Forbidden
     expression: |-
       [variables.new.spec, variables.old.spec].all(spec, spec.all(key,
-        key == variables.field || variables.new.spec[?key] == variables.old.spec[?key])) &&
-      ['ownerReferences', 'finalizers'].all(key, variables.new.metadata[?key] == variables.old.metadata[?key]) &&
+        key in variables.fields || variables.new.spec[?key] == variables.old.spec[?key])) &&
+      variables.new.metadata[?'finalizers'] == variables.old.metadata[?'finalizers'] &&
+      (variables.new.metadata[?'ownerReferences'] == variables.old.metadata[?'ownerReferences'] ||
+        (variables.isHandover && request.resource.resource != 'pods' &&
+          variables.new.metadata.?ownerReferences.orValue([]).map(owner,
+            [string(owner.apiVersion).split('/')[0], string(owner.kind), string(owner.uid)]) ==
+            [['reeve.dev', 'Task', string(variables.new.metadata.labels['reeve.dev/task-uid'])]])) &&
       ['label', 'annotation'].all(kind, [variables.new, variables.old].all(it,
         dyn(it.metadata[?(kind + 's')].orValue({})).all(key,
           variables.new.metadata[?(kind + 's')][?key] == variables.old.metadata[?(kind + 's')][?key] ||
+          (kind == 'label' && key in variables.settable) ||
           [string(key), key.split('/')[0] + '/*'].exists(name, 'mutations=' + kind + ':' + name in variables.settings))))
   - message: a Job may be released, not suspended
     reason: Forbidden

@@ -20,11 +20,12 @@ spec:
     expression: |-
       variables.resource != 'serviceaccounts' || (!variables.it.?automountServiceAccountToken.orValue(true) &&
         !has(variables.it.secrets) && !has(variables.it.imagePullSecrets))
-  - message: a Role allows only patching the status of the report of the same name
+  - message: a Role allows only patching the status of the report of the same name, and watching that report
     reason: Forbidden
     expression: |-
-      variables.resource != 'roles' || variables.it.rules == [{'apiGroups': ['reeve.dev'],
-        'resources': ['taskreports/status'], 'resourceNames': [string(object.metadata.name)], 'verbs': ['patch']}]
+      variables.resource != 'roles' || variables.it.rules.all(rule,
+        [['taskreports/status', 'patch'], ['taskreports', 'watch']].exists(right, rule == {'apiGroups': ['reeve.dev'],
+          'resources': [right[0]], 'resourceNames': [string(object.metadata.name)], 'verbs': [right[1]]}))
   # reports.yaml keeps the attempts on a shared account from each other's reports.
   - message: a binding has one subject, the attempt's ServiceAccount that it is named after, or for the report's Role a
       ServiceAccount that the Role reeve-grants lists

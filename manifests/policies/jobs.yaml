@@ -144,7 +144,7 @@ spec:
   - name: ownLabels
     expression: |-
       ['app.kubernetes.io/managed-by', 'reeve.dev/workflow', 'reeve.dev/workflow-uid', 'reeve.dev/step',
-       'reeve.dev/task', 'reeve.dev/task-uid', 'reeve.dev/job', 'reeve.dev/worker'] +
+       'reeve.dev/task', 'reeve.dev/task-uid', 'reeve.dev/job', 'reeve.dev/worker', 'reeve.dev/standby'] +
       ['controller-uid', 'job-name', 'batch.kubernetes.io/controller-uid', 'batch.kubernetes.io/job-name'] +
       ['reeve.dev/api-server', 'reeve.dev/files', 'reeve.dev/environment']
   # The Job that installs run.requirements has grants of its own. builders.yaml checks what such a Job runs.

@@ -24,3 +24,32 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata: {name: reeve-reports}
 spec: {policyName: reeve-reports, validationActions: [Deny]}
+---
+# A standby pod runs what its report's spec says, with its Worker's Secrets.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: reeve-assignments}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    objectSelector:
+      matchExpressions: [{key: reeve.dev/standby, operator: Exists}]
+    resourceRules:
+    - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [taskreports]}
+  validations:
+  - message: only the operator creates or assigns a standby pod's report
+    reason: Forbidden
+    expression: |-
+      request.userInfo.username == 'system:serviceaccount:reeve-system:reeve' || (request.operation == 'UPDATE' &&
+        dyn(object).?spec == dyn(oldObject).?spec && dyn(object).metadata.?labels == dyn(oldObject).metadata.?labels)
+  # Otherwise, in a namespace that an earlier release enabled, steps would be given pods that cannot be assigned.
+  - message: the operator may not assign standby pods here; an admin can run reeve enable --add for this namespace again
+    reason: Forbidden
+    expression: |-
+      request.operation != 'CREATE' || ['patch', 'delete'].all(verb,
+        authorizer.group('reeve.dev').resource('taskreports').namespace(request.namespace).check(verb).allowed())
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: reeve-assignments}
+spec: {policyName: reeve-assignments, validationActions: [Deny]}

@@ -3349,6 +3349,9 @@
                       - message: write a duration like 90s, 1h30m or 7d
                         rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
                   type: object
+                lookahead:
+                  description: If false, no pod is started ahead of its step, here or in any child Workflow. Default true.
+                  type: boolean
                 template:
                   description: A WorkflowTemplate to run, in place of `steps`. The top-level keys of `input` replace those
                     of its input.
@@ -5174,9 +5177,12 @@
                         format: date-time
                         type: string
                       startedAt:
-                        description: When the container started.
+                        description: When the container started, or when its standby pod was assigned.
                         format: date-time
                         type: string
+                      standby:
+                        description: True if the attempt was given a pod that had been started ahead.
+                        type: boolean
                       stop:
                         description: Why and when the attempt was told to stop, if it was.
                         properties:
@@ -5714,6 +5720,10 @@
       - name: Age
         type: date
         jsonPath: .metadata.creationTimestamp
+      - name: Standby
+        type: integer
+        jsonPath: .status.standby.ready
+        priority: 1
       - name: Description
         type: string
         jsonPath: .spec.description
@@ -6481,12 +6491,26 @@
                   description: The maximum number of this Worker's attempts that run at once. The rest wait in order of arrival.
                   minimum: 1
                   type: integer
+                standby:
+                  description: How many pods to keep ready, each with all of `access`, so that a call need not wait for one
+                    to start.
+                  maximum: 50
+                  minimum: 0
+                  type: integer
               required:
               - run
               type: object
               x-kubernetes-validations:
               - message: idempotencyTTL applies only with idempotencyKey
                 rule: '!has(dyn(self).idempotencyTTL) || has(dyn(self).idempotencyKey)'
+              - message: standby applies only with run.python, run.llm, run.http or run.mcp
+                rule: '!has(self.standby) || self.standby == 0 || has(self.run.python) || has(self.run.llm) || has(self.run.http)
+                  || has(self.run.mcp)'
+              - message: a standby pod gets its work through its report; remove standby or run.reports
+                rule: '!has(self.standby) || self.standby == 0 || !has(self.run.reports) || self.run.reports'
+              - message: standby does not apply with approval, atMostOnce or access.serviceAccount; remove one
+                rule: '!has(self.standby) || self.standby == 0 || !has(self.approval) && !(has(self.atMostOnce) && self.atMostOnce)
+                  && !(has(self.access) && has(self.access.serviceAccount))'
             status:
               description: Whether the Worker can be called.
               properties:
@@ -6538,6 +6562,16 @@
                   x-kubernetes-list-map-keys:
                   - type
                   x-kubernetes-list-type: map
+                standby:
+                  description: With spec.standby, the state of those pods.
+                  properties:
+                    ready:
+                      description: How many pods wait for an assignment. This can be a few seconds old.
+                      type: integer
+                    message:
+                      description: What keeps further pods from being ready.
+                      type: string
+                  type: object
               type: object
               x-kubernetes-map-type: atomic
               default: {}
@@ -9890,6 +9924,9 @@
                       - message: write a duration like 90s, 1h30m or 7d
                         rule: self.matches(r'^([0-9]{1,5}d)?([0-9]{1,6}h)?([0-9]{1,7}m)?([0-9]{1,9}s)?([0-9]{1,9}ms)?$')
                   type: object
+                lookahead:
+                  description: If false, no pod is started ahead of its step, here or in any child Workflow. Default true.
+                  type: boolean
                 schedules:
                   description: When to run the template. After downtime, only the latest missed time runs.
                   items:
@@ -10088,6 +10125,33 @@
                 attempt:
                   description: The attempt's number.
                   type: integer
+                assignment:
+                  description: For a standby pod, the work that it is to do. Only the operator sets this, and only once.
+                  properties:
+                    pod:
+                      description: The one pod that may take the assignment.
+                      type: string
+                    at:
+                      description: When it was given.
+                      format: date-time
+                      type: string
+                    files:
+                      description: The files that the program finds in /reeve, by name.
+                      additionalProperties:
+                        type: string
+                      type: object
+                    variables:
+                      description: The environment variables that depend on the attempt.
+                      additionalProperties:
+                        type: string
+                      type: object
+                  required:
+                  - pod
+                  - at
+                  - files
+                  - variables
+                  type: object
+                  x-kubernetes-map-type: atomic
               type: object
             status:
               description: What the worker has reported.
@@ -10137,6 +10201,13 @@
                 transcript:
                   description: The value of a stored file that holds the attempt's model calls, as JSON text.
                   maxLength: 1024
+                  type: string
+                final:
+                  description: Set by Reeve's Python runner once the program has succeeded and nothing of it runs any more.
+                  type: boolean
+                waiting:
+                  description: Set by a standby pod to its own name, once it is ready for an assignment.
+                  maxLength: 253
                   type: string
               type: object
               x-kubernetes-map-type: atomic

@@ -173,6 +173,8 @@
     - list
     - watch
     - create
+    - patch
+    - delete
   - apiGroups:
     - rbac.authorization.k8s.io
     resources:

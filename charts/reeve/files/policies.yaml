@@ -331,8 +331,8 @@
       expression: 'dyn(request.operation == ''CREATE'' ? object : oldObject).metadata'
     - name: labels
       expression: "['app.kubernetes.io/managed-by', 'reeve.dev/workflow', 'reeve.dev/workflow-uid', 'reeve.dev/step',\n 'reeve.dev/task',\
-        \ 'reeve.dev/task-uid', 'reeve.dev/job', 'reeve.dev/worker'] +\n['controller-uid', 'job-name', 'batch.kubernetes.io/controller-uid',\
-        \ 'batch.kubernetes.io/job-name']"
+        \ 'reeve.dev/task-uid', 'reeve.dev/job', 'reeve.dev/worker', 'reeve.dev/standby'] +\n['controller-uid', 'job-name',\
+        \ 'batch.kubernetes.io/controller-uid', 'batch.kubernetes.io/job-name']"
     - name: settings
       expression: variables.meta.?annotations[?'reeve.dev/platform'].orValue('').split(' ')
     - name: unlisted
@@ -357,13 +357,16 @@
     - message: it may carry no finalizer
       reason: Forbidden
       expression: request.operation != 'CREATE' || !has(variables.meta.finalizers)
-    - message: its one owner must be a Task, or an attempt's ServiceAccount
+    - message: its one owner must be a Task or an attempt's ServiceAccount, or for a standby pod a Workflow, a Worker or its
+        report
       reason: Forbidden
       expression: "request.operation != 'CREATE' || (size(variables.meta.?ownerReferences.orValue([])) == 1 &&\n  variables.meta.ownerReferences.all(owner,\
-        \ (owner.kind == 'Task' && owner.apiVersion.startsWith('reeve.dev/')) ||\n    (owner.kind == 'ServiceAccount' && owner.name.startsWith('reeve-job-'))))"
-    - message: only a Job may be changed
+        \ (owner.kind == 'Task' && owner.apiVersion.startsWith('reeve.dev/')) ||\n    (owner.kind == 'ServiceAccount' && owner.name.startsWith('reeve-job-'))\
+        \ ||\n    ('reeve.dev/standby' in variables.meta.labels && owner.apiVersion.startsWith('reeve.dev/') &&\n      owner.kind\
+        \ in ['Workflow', 'Worker', 'TaskReport'])))"
+    - message: only a Job or a report may be changed
       reason: Forbidden
-      expression: request.operation != 'UPDATE' || request.resource.resource == 'jobs'
+      expression: request.operation != 'UPDATE' || request.resource.resource in ['jobs', 'taskreports']
 - apiVersion: admissionregistration.k8s.io/v1
   kind: ValidatingAdmissionPolicyBinding
   metadata:
@@ -396,6 +399,14 @@
         - UPDATE
         resources:
         - pods
+      - apiGroups:
+        - reeve.dev
+        apiVersions:
+        - '*'
+        operations:
+        - UPDATE
+        resources:
+        - taskreports
     matchConditions:
     - name: the-operator
       expression: request.userInfo.username == 'system:serviceaccount:reeve-system:reeve'
@@ -404,8 +415,19 @@
       expression: dyn(object)
     - name: old
       expression: dyn(oldObject)
-    - name: field
-      expression: 'request.resource.resource == ''jobs'' ? ''suspend'' : ''activeDeadlineSeconds'''
+    - name: isHandover
+      expression: '''reeve.dev/standby'' in variables.old.metadata.?labels.orValue({}) &&
+
+        variables.old.metadata.labels[?''reeve.dev/task-uid''].orValue(''-'') == '''' &&
+
+        variables.new.metadata.?labels[?''reeve.dev/task-uid''].orValue('''') != '''''
+    - name: fields
+      expression: "request.resource.resource == 'jobs' ? ['suspend'] : request.resource.resource == 'pods' ? ['activeDeadlineSeconds']\
+        \ :\n  variables.isHandover ? ['task', 'attempt', 'assignment'] : []"
+    - name: settable
+      expression: "!variables.isHandover ? [] :\n  ['reeve.dev/workflow', 'reeve.dev/workflow-uid', 'reeve.dev/step', 'reeve.dev/task',\
+        \ 'reeve.dev/task-uid'].filter(key,\n    key in variables.new.metadata.labels && variables.old.metadata.labels[?key].orValue('')\
+        \ == '')"
     - name: settings
       expression: variables.old.metadata.?annotations[?'reeve.dev/platform'].orValue('').split(' ')
     validations:
@@ -413,13 +435,17 @@
       reason: Forbidden
       expression: "request.resource.resource != 'pods' || (\n  variables.old.metadata.name.startsWith('reeve-job-') &&\n \
         \ 'reeve.dev/task-uid' in variables.old.metadata.?labels.orValue({}))"
-    - message: only a Job's suspend or a pod's activeDeadlineSeconds may be changed
+    - message: only a Job's suspend or a pod's activeDeadlineSeconds may be changed, and a standby pod assigned once
       reason: Forbidden
-      expression: "[variables.new.spec, variables.old.spec].all(spec, spec.all(key,\n  key == variables.field || variables.new.spec[?key]\
-        \ == variables.old.spec[?key])) &&\n['ownerReferences', 'finalizers'].all(key, variables.new.metadata[?key] == variables.old.metadata[?key])\
-        \ &&\n['label', 'annotation'].all(kind, [variables.new, variables.old].all(it,\n  dyn(it.metadata[?(kind + 's')].orValue({})).all(key,\n\
-        \    variables.new.metadata[?(kind + 's')][?key] == variables.old.metadata[?(kind + 's')][?key] ||\n    [string(key),\
-        \ key.split('/')[0] + '/*'].exists(name, 'mutations=' + kind + ':' + name in variables.settings))))"
+      expression: "[variables.new.spec, variables.old.spec].all(spec, spec.all(key,\n  key in variables.fields || variables.new.spec[?key]\
+        \ == variables.old.spec[?key])) &&\nvariables.new.metadata[?'finalizers'] == variables.old.metadata[?'finalizers']\
+        \ &&\n(variables.new.metadata[?'ownerReferences'] == variables.old.metadata[?'ownerReferences'] ||\n  (variables.isHandover\
+        \ && request.resource.resource != 'pods' &&\n    variables.new.metadata.?ownerReferences.orValue([]).map(owner,\n\
+        \      [string(owner.apiVersion).split('/')[0], string(owner.kind), string(owner.uid)]) ==\n      [['reeve.dev', 'Task',\
+        \ string(variables.new.metadata.labels['reeve.dev/task-uid'])]])) &&\n['label', 'annotation'].all(kind, [variables.new,\
+        \ variables.old].all(it,\n  dyn(it.metadata[?(kind + 's')].orValue({})).all(key,\n    variables.new.metadata[?(kind\
+        \ + 's')][?key] == variables.old.metadata[?(kind + 's')][?key] ||\n    (kind == 'label' && key in variables.settable)\
+        \ ||\n    [string(key), key.split('/')[0] + '/*'].exists(name, 'mutations=' + kind + ':' + name in variables.settings))))"
     - message: a Job may be released, not suspended
       reason: Forbidden
       expression: request.resource.resource != 'jobs' || !variables.new.spec.suspend
@@ -620,10 +646,11 @@
       reason: Forbidden
       expression: "variables.resource != 'serviceaccounts' || (!variables.it.?automountServiceAccountToken.orValue(true) &&\n\
         \  !has(variables.it.secrets) && !has(variables.it.imagePullSecrets))"
-    - message: a Role allows only patching the status of the report of the same name
+    - message: a Role allows only patching the status of the report of the same name, and watching that report
       reason: Forbidden
-      expression: "variables.resource != 'roles' || variables.it.rules == [{'apiGroups': ['reeve.dev'],\n  'resources': ['taskreports/status'],\
-        \ 'resourceNames': [string(object.metadata.name)], 'verbs': ['patch']}]"
+      expression: "variables.resource != 'roles' || variables.it.rules.all(rule,\n  [['taskreports/status', 'patch'], ['taskreports',\
+        \ 'watch']].exists(right, rule == {'apiGroups': ['reeve.dev'],\n    'resources': [right[0]], 'resourceNames': [string(object.metadata.name)],\
+        \ 'verbs': [right[1]]}))"
     - message: a binding has one subject, the attempt's ServiceAccount that it is named after, or for the report's Role a
         ServiceAccount that the Role reeve-grants lists
       reason: Forbidden
@@ -794,8 +821,9 @@
       expression: dyn(object).metadata.?annotations[?'reeve.dev/platform'].orValue('').split(' ')
     - name: ownLabels
       expression: "['app.kubernetes.io/managed-by', 'reeve.dev/workflow', 'reeve.dev/workflow-uid', 'reeve.dev/step',\n 'reeve.dev/task',\
-        \ 'reeve.dev/task-uid', 'reeve.dev/job', 'reeve.dev/worker'] +\n['controller-uid', 'job-name', 'batch.kubernetes.io/controller-uid',\
-        \ 'batch.kubernetes.io/job-name'] +\n['reeve.dev/api-server', 'reeve.dev/files', 'reeve.dev/environment']"
+        \ 'reeve.dev/task-uid', 'reeve.dev/job', 'reeve.dev/worker', 'reeve.dev/standby'] +\n['controller-uid', 'job-name',\
+        \ 'batch.kubernetes.io/controller-uid', 'batch.kubernetes.io/job-name'] +\n['reeve.dev/api-server', 'reeve.dev/files',\
+        \ 'reeve.dev/environment']"
     - name: isBuilder
       expression: '''reeve.dev/environment'' in variables.labels'
     - name: wanted
@@ -1108,6 +1136,43 @@
     name: reeve-reports
   spec:
     policyName: reeve-reports
+    validationActions:
+    - Deny
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicy
+  metadata:
+    name: reeve-assignments
+  spec:
+    failurePolicy: Fail
+    matchConstraints:
+      objectSelector:
+        matchExpressions:
+        - key: reeve.dev/standby
+          operator: Exists
+      resourceRules:
+      - apiGroups:
+        - reeve.dev
+        apiVersions:
+        - '*'
+        operations:
+        - CREATE
+        - UPDATE
+        resources:
+        - taskreports
+    validations:
+    - message: only the operator creates or assigns a standby pod's report
+      reason: Forbidden
+      expression: "request.userInfo.username == 'system:serviceaccount:reeve-system:reeve' || (request.operation == 'UPDATE'\
+        \ &&\n  dyn(object).?spec == dyn(oldObject).?spec && dyn(object).metadata.?labels == dyn(oldObject).metadata.?labels)"
+    - message: the operator may not assign standby pods here; an admin can run reeve enable --add for this namespace again
+      reason: Forbidden
+      expression: "request.operation != 'CREATE' || ['patch', 'delete'].all(verb,\n  authorizer.group('reeve.dev').resource('taskreports').namespace(request.namespace).check(verb).allowed())"
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicyBinding
+  metadata:
+    name: reeve-assignments
+  spec:
+    policyName: reeve-assignments
     validationActions:
     - Deny
 - apiVersion: admissionregistration.k8s.io/v1

@@ -75,6 +75,7 @@ DEFINITIONS = (
             _column("Image", ".spec.run.image"),
             REASON,
             AGE,
+            _column("Standby", ".status.standby.ready", "integer", wide=True),
             _column("Description", ".spec.description", wide=True),
             MESSAGE,
         ),

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from reeve.api import limits
+from reeve.api.data import encode, stored_size
 from reeve.api.kubernetes.meta import Meta
 from reeve.api.platform import Platform
 from reeve.api.v1alpha1.worker import WorkerSpec
@@ -38,3 +40,8 @@ class Launch:
     # The file service's IP address and port, if the pod is to reach it.
     file_service: str | None = None
     platform: Platform = field(default_factory=Platform)
+
+    @property
+    def can_hand_over(self) -> bool:
+        """True if the files and variables leave enough room in a TaskReport for an output and a checkpoint."""
+        return stored_size(encode([dict(self.files), dict(self.variables)]).encode()) <= limits.HANDED_BYTES

@@ -22,6 +22,8 @@ PARENT_UID = f"{GROUP}/parent-uid"  # on a Task that another Task created
 ROOT_UID = f"{GROUP}/root-uid"  # on all Tasks and child Workflows below one Workflow or standalone Task
 JOB = f"{GROUP}/job"
 ENVIRONMENT = f"{GROUP}/environment"  # on a Task that installs requirements, and on its pods
+# On the objects of a pod that was started ahead: its shape. Until it is assigned, TASK and TASK_UID are empty.
+STANDBY = f"{GROUP}/standby"
 # Labels that NetworkPolicies select.
 API_SERVER = f"{GROUP}/api-server"
 NETWORK_PREFIX = f"network.{GROUP}/"

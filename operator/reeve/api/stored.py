@@ -75,6 +75,11 @@ def job_name(task: str, task_uid: str, attempt: int, *, shares_account: bool = F
     return _ending_in(JOB_PREFIX + task.replace(".", "-"), f"{digest(task_uid)[:HASH_LENGTH]}-{attempt}", length)
 
 
+def standby_name(*unique: Any) -> str:
+    """Return a name for a standby pod's Job and its other objects. No two may be given the same `unique` values."""
+    return f"{JOB_PREFIX}standby-{digest(*unique)}"
+
+
 def trace_id(root_uid: str) -> str:
     """Return a run's trace ID: its root's UID without hyphens, so that `kubectl get` leads to the trace."""
     digits = root_uid.replace("-", "")

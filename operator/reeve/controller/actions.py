@@ -19,6 +19,7 @@ from reeve.api.kubernetes.kinds import KINDS, Kind
 from reeve.api.kubernetes.meta import Meta
 from reeve.api.launch import Launch
 from reeve.api.schema.fields import earliest
+from reeve.api.standby import Handover
 from reeve.api.v1alpha1.status import Reason, Status
 from reeve.controller.cache.indexes import Entry
 from reeve.controller.cache.store import PARSERS
@@ -31,12 +32,14 @@ from reeve.kube.cluster import ApiError, Cluster
 from reeve.sandbox import identity
 from reeve.sandbox.job import job, without_mutable
 from reeve.sandbox.settings import SandboxSettings
+from reeve.sandbox.standby import handover_patches
 
 log = logging.getLogger(__name__)
 
 # For a change or a deletion, these answers mean that the decision was made on an outdated object.
 OUTDATED = ("Conflict", "NotFound")
 LAUNCH = Writes(Verb.CREATE, Kind.JOB)
+HANDOVER = Writes(Verb.CHANGE, Kind.TASK_REPORT)
 # The API server rewrites quantities, and the operator itself releases a suspended Job.
 MAY_DIFFER = ("resources", "sizeLimit", "suspend")
 
@@ -83,7 +86,7 @@ class Actions:
             # New Tasks must not start beside those that could not be superseded, suspended or cancelled.
             if (writes.verb, writes.kind) == (Verb.CREATE, Kind.TASK) and Writes(Verb.CHANGE, Kind.TASK) in after:
                 continue
-            if backoff := await self._try(meta, writes, calls, before.get(writes), applied):
+            if backoff := await self.try_calls(meta, writes, calls, before.get(writes), applied):
                 after[writes] = backoff
         self.namespace.backoffs.pop(meta.uid, None)
         if after and self.namespace.cache.by_uid(kind, meta.uid):
@@ -101,19 +104,21 @@ class Actions:
         may_launch = launch_backoff is None or self.clock() >= launch_backoff.retry_at
         room = self._oldest_finished_job() if decision.needs_room and may_launch else ()
         for deletion in (*decision.deletions, *room):
-            calls[Writes(Verb.DELETE, deletion.kind)].append((deletion.target.name, partial(self._delete, deletion)))
+            calls[Writes(Verb.DELETE, deletion.kind)].append((deletion.target.name, partial(self.delete, deletion)))
         for body in decision.creations:
             kind, labels = KINDS[body["kind"]], body["metadata"]["labels"]
             writes = Writes(Verb.CREATE, kind, labels.get(names.STEP) or labels.get(names.SCHEDULE, ""))
-            calls[writes].append((body["metadata"]["name"], partial(self._create, kind, body)))
+            calls[writes].append((body["metadata"]["name"], partial(self.create, kind, body)))
         if write := decision.record_write:
             writes = Writes(Verb.CHANGE if write.observed else Verb.CREATE, Kind.IDEMPOTENCY_RECORD)
             calls[writes].append((write.name, partial(self._write_record, write)))
         if decision.launch:
             calls[LAUNCH].append((decision.launch.job, partial(self._launch, decision.launch)))
+        if handover := decision.handover:
+            calls[HANDOVER].append((handover.launch.job, partial(self._hand_over, handover)))
         return calls
 
-    async def _try(
+    async def try_calls(
         self, subject: Meta, writes: Writes, calls: Calls, backoff: Backoff | None, applied: Applied
     ) -> Backoff | None:
         """Make the calls if they are due, up to the first that fails. Return the backoff that follows, if any."""
@@ -152,25 +157,31 @@ class Actions:
             account = (
                 cached.metadata
                 if has_account
-                else await self._create(Kind.SERVICE_ACCOUNT, identity.service_account(launch))
+                else await self.create(Kind.SERVICE_ACCOUNT, identity.service_account(launch))
             )
             for kind, body in identity.rights(launch, account):
-                await self._create(kind, body)
+                await self.create(kind, body)
             self.namespace.prepared[launch.task.uid] = launch.job
         if launch.may_start:
-            await self._create(Kind.JOB, job(launch, self.settings))
+            await self.create(Kind.JOB, job(launch, self.settings))
             self.namespace.prepared.pop(launch.task.uid, None)
+
+    async def _hand_over(self, handover: Handover) -> None:
+        """Take over a standby pod's objects, and then deliver its assignment if the attempt may start."""
+        for kind, target, body in handover_patches(handover, self.settings):
+            self.namespace.cache.put(kind, await self.cluster.patch(kind, target, body))
 
     async def _write_record(self, write: RecordWrite) -> None:
         metadata = {"name": write.name, "namespace": self.namespace.name}
         body = {**Kind.IDEMPOTENCY_RECORD.header(), "metadata": metadata, "spec": write.spec.to_json()}
         if write.observed is None:
-            await self._create(Kind.IDEMPOTENCY_RECORD, body)
+            await self.create(Kind.IDEMPOTENCY_RECORD, body)
         else:
             metadata |= {"uid": write.observed.uid, "resourceVersion": str(write.observed.version)}
             self.namespace.cache.put(Kind.IDEMPOTENCY_RECORD, await self.cluster.replace(Kind.IDEMPOTENCY_RECORD, body))
 
-    async def _create(self, kind: Kind, body: Object) -> Meta:
+    async def create(self, kind: Kind, body: Object) -> Meta:
+        """Create the object, or find that an earlier try has."""
         try:
             stored = await self.cluster.create(kind, body)
         except ApiError as error:
@@ -202,7 +213,7 @@ class Actions:
                 raise
             # The watch will report the deletion, with the last state. Deciding again now would only repeat the patch.
 
-    async def _delete(self, deletion: Deletion) -> None:
+    async def delete(self, deletion: Deletion) -> None:
         try:
             answer = await self.cluster.delete(deletion.kind, deletion.target)
         except ApiError as error:

@@ -19,6 +19,7 @@ from reeve.controller.enabled_namespaces import EnabledNamespaces
 from reeve.controller.fair_queue import MOST_RECONCILES
 from reeve.controller.file_service import FileService
 from reeve.controller.keys import Key
+from reeve.controller.limits.crowding import Nodes
 from reeve.controller.namespace import ServedNamespace
 from reeve.controller.reconciler import Reconciler
 from reeve.controller.telemetry import metrics
@@ -82,7 +83,7 @@ class Controller:
         # Threads are started only as they are needed.
         self._threads = ThreadPoolExecutor(MOST_RECONCILES)
         self._served: dict[str, WatchedNamespace] = {}
-        self._is_home_enabled = False
+        self._is_home_enabled, self._nodes = False, Nodes()
 
     async def run(self) -> None:
         """Watch and reconcile until cancelled."""
@@ -142,7 +143,7 @@ class Controller:
     def _serve(self, name: str) -> None:
         log.info("serving namespace %s", name)
         metrics.add_namespace(name)
-        state = ServedNamespace(name, self._dispatcher.queue.add, clock)
+        state = ServedNamespace(name, self._dispatcher.queue.add, clock, self._nodes)
         watches = [
             Watch(
                 self._connection,
@@ -167,5 +168,6 @@ class Controller:
     def _stop_serving(self, name: str) -> None:
         log.info("no longer serving namespace %s", name)
         metrics.remove_namespace(name)
+        self._nodes.leave(name)
         for task in self._served.pop(name).tasks:
             task.cancel()

@@ -14,6 +14,11 @@ class Key(NamedTuple):
     root_uid: str
 
 
+def standby_key(namespace: str) -> Key:
+    """Return the one key for all of a namespace's standby pods. No other pod is reconciled by itself."""
+    return Key(namespace, Kind.POD, "standby", "")
+
+
 def root_uid_of(kind: Kind, meta: Meta) -> str:
     """Return the UID of the top-level Workflow or Task that the object belongs to, or "" for other kinds."""
     return meta.root_uid if kind in (Kind.WORKFLOW, Kind.TASK) else ""

@@ -1,7 +1,8 @@
 """Holds the state of one served namespace, and works out which objects to reconcile when something in it changes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -11,14 +12,19 @@ from reeve.api.environments import is_builder
 from reeve.api.grants import GRANTS_ROLE
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.meta import Meta
+from reeve.api.kubernetes.observed import Pod
+from reeve.api.standby import is_unassigned
 from reeve.api.stored import label_value
 from reeve.api.v1alpha1.signal import Signal
 from reeve.api.v1alpha1.task import Task
+from reeve.api.v1alpha1.worker import WorkerSpec
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.controller import orphans
 from reeve.controller.cache.eviction import is_done
 from reeve.controller.cache.indexes import (
     ABOUT,
+    ATTEMPT_KINDS,
+    CLAIMS,
     HELD,
     INSTALLING,
     LISTENING,
@@ -32,16 +38,25 @@ from reeve.controller.cache.indexes import (
 )
 from reeve.controller.cache.sink import CacheSink
 from reeve.controller.cache.store import PARSERS, Cache
-from reeve.controller.delays import BATCH_DELAY, FEW_ITEMS, HOUSEKEEPING_DELAY, REPORT_DELAY
-from reeve.controller.keys import Key, root_uid_of
-from reeve.controller.limits import ancestors
+from reeve.controller.delays import (
+    BATCH_DELAY,
+    FEW_ITEMS,
+    HOUSEKEEPING_DELAY,
+    REPORT_DELAY,
+)
+from reeve.controller.keys import Key, root_uid_of, standby_key
+from reeve.controller.limits import ancestors, lingering
 from reeve.controller.limits.admitter import Admitter
+from reeve.controller.limits.crowding import Crowding, Nodes
 from reeve.controller.limits.meter import Meter
 from reeve.controller.limits.run_queues import RunQueues
+from reeve.controller.limits.standbys import Standbys
 from reeve.controller.refusals import Backoff
 from reeve.engine.ancestry import Ancestry
 from reeve.engine.refusal import Refusal, Writes
 from reeve.engine.task_stages.attempt.admission import slot_request_of
+from reeve.engine.task_stages.attempt.reports import may_be_final
+from reeve.engine.task_stages.context import program
 from reeve.engine.workflow.memo import WorkflowMemo
 from reeve.kube.cluster import ApiError
 
@@ -50,15 +65,30 @@ RECONCILED = (Kind.WORKFLOW, Kind.TASK, Kind.WORKER, Kind.TEMPLATE, Kind.IDEMPOT
 OPTIONAL = (Kind.SIGNAL,)
 
 
+def _may_be_final(task: Task) -> bool:
+    running = None if task.problem else program(task.spec, task.status)
+    return running is not None and may_be_final(running)
+
+
 class ServedNamespace:
     """One namespace's cache and limits, and what the reconciler remembers between reconciles."""
 
-    def __init__(self, name: str, add_to_queue: Callable[[Key, float], None], clock: Callable[[], datetime]) -> None:
+    def __init__(
+        self,
+        name: str,
+        add_to_queue: Callable[[Key, float], None],
+        clock: Callable[[], datetime],
+        nodes: Nodes | None = None,
+    ) -> None:
+        """`nodes` is shared by all the namespaces of one operator."""
         self.name, self._add_to_queue, self._clock = name, add_to_queue, clock
         self.cache = Cache(self._changed)
         self.meter = Meter(self.cache)
         self.admitter = Admitter(self.cache, self.meter, clock)
         self.run_queues = RunQueues(self.cache, clock)
+        self.standbys = Standbys(self.cache, self.meter, clock, partial(add_to_queue, standby_key(name)))
+        self.crowding = Crowding(name, self.cache, nodes or Nodes(), self._room_changed)
+        self._worker_specs: Mapping[str, WorkerSpec] | None = None
         self._unlisted = set(PARSERS)
         self.unreadable: set[Kind] = set()
         # The rest is keyed by UID. Losing any of it costs time, never correctness: a restart begins with a fresh list.
@@ -91,6 +121,13 @@ class ServedNamespace:
         role = self.cache.get(Kind.ROLE, GRANTS_ROLE)
         return role.rules if role else ()
 
+    @property
+    def worker_specs(self) -> Mapping[str, WorkerSpec]:
+        """The valid Workers, by name. The mapping never changes, so a decision may read it in another thread."""
+        if self._worker_specs is None:
+            self._worker_specs = {one.metadata.name: one.spec for one in self.cache.all(Kind.WORKER) if not one.problem}
+        return self._worker_specs
+
     def refusals(self, uid: str) -> tuple[Refusal, ...]:
         """Return what the object's next decision is told of its writes that keep failing."""
         return tuple(backoff.refusal for backoff in self.backoffs.get(uid, {}).values() if backoff.is_shown)
@@ -110,6 +147,15 @@ class ServedNamespace:
 
     def ancestry_of(self, subject: Task | Workflow) -> Ancestry:
         return ancestors.ancestry_of(subject, self.cache, self.meter, self._clock())
+
+    def lingering_below(self, workflow_uid: str) -> tuple[tuple[Pod, datetime], ...]:
+        return tuple(lingering.below(workflow_uid, self.cache, self.meter, self._clock()))
+
+    def has_started(self, task: Task) -> bool:
+        """True if the Task has created a Job, or has delivered an assignment to a standby pod."""
+        jobs, reports = (self.cache.find(kind, OF_PARENT, task.metadata.uid) for kind in (Kind.JOB, Kind.TASK_REPORT))
+        has_job = any(names.STANDBY not in job.metadata.labels for job in jobs)
+        return has_job or any(report.spec.assignment for report in reports)
 
     def drop_memo(self, uid: str) -> None:
         """Free what was kept between the reconciles of a Workflow that has ended or is gone."""
@@ -142,6 +188,7 @@ class ServedNamespace:
                     self._enqueue_all(
                         reconciled, (one for one in found if not isinstance(one, Task) or self._has_work(one))
                     )
+                self.standbys.start()
                 for leftover in orphans.KINDS:
                     found = self.cache.all(leftover)
                     self._enqueue_all(leftover, (one for one in found if orphans.is_orphan(self.cache, leftover, one)))
@@ -155,11 +202,10 @@ class ServedNamespace:
                 self.enqueue(leftover, entry)
 
     def _has_work(self, task: Task) -> bool:
-        """True if the Task is not done, will expire, or has a ServiceAccount to delete or a Job or pod to stop."""
-        accounts, jobs, pods = (
-            self.cache.find(kind, OF_PARENT, task.metadata.uid) for kind in (Kind.SERVICE_ACCOUNT, Kind.JOB, Kind.POD)
-        )
-        is_cleaned_up = not accounts and all(job.finished for job in jobs) and all(pod.ended for pod in pods)
+        """True if the Task is not done, will expire, or has rights to delete or a Job or pod to stop."""
+        reports, jobs, pods, accounts = (self.cache.find(kind, OF_PARENT, task.metadata.uid) for kind in ATTEMPT_KINDS)
+        has_rights = accounts or any(names.STANDBY in report.metadata.labels for report in reports)
+        is_cleaned_up = not has_rights and all(job.finished for job in jobs) and all(pod.ended for pod in pods)
         return not (is_done(task) and is_cleaned_up) or is_builder(task.metadata)
 
     def _enqueue_cleanup(self, task: Task) -> None:
@@ -168,9 +214,11 @@ class ServedNamespace:
 
     def _changed(self, kind: Kind, old: Any, new: Any) -> None:
         """Queue the objects that a change in the cache concerns. `new` is None after a deletion."""
+        self._worker_specs = None if kind is Kind.WORKER else self._worker_specs
         if not self.is_listed:
             return
         entry = new or old
+        self.standbys.changed(kind, old, new)
         for key in self.paused.pop(entry.metadata.uid, ()):
             self._add_to_queue(key, 0)
         if kind in RECONCILED and not (isinstance(new, Task) and is_done(new)):
@@ -196,8 +244,12 @@ class ServedNamespace:
         elif kind is Kind.APPROVAL:
             self.enqueue(Kind.TASK, None if entry.problem else self.cache.get(Kind.TASK, entry.spec.task))
         else:
-            self._child_changed(kind, entry.metadata)
+            self._child_changed(kind, entry)
             self._enqueue_all(Kind.WORKFLOW, self.run_queues.attempt_changed())
+
+    def _room_changed(self) -> None:
+        if self.is_listed:
+            self._add_to_queue(standby_key(self.name), 0)
 
     def _restore_changed(self, kind: Kind, old: Any, new: Any) -> None:
         """Take up the usage of an object whose restore is complete, and keep the messages of held runs current."""
@@ -227,9 +279,9 @@ class ServedNamespace:
             table.pop(uid, None)
 
     def _enqueue_starting_tasks(self, owner: str) -> None:
-        """Queue the owner's Tasks that have no Job yet: each waits until the owner's status records it."""
+        """Queue the owner's Tasks that have started nothing: each waits until the owner's status records it."""
         for task in self.cache.find(Kind.TASK, STARTING, owner):
-            if not self.cache.find(Kind.JOB, OF_PARENT, task.metadata.uid):
+            if not self.has_started(task):
                 self.enqueue(Kind.TASK, task)
 
     def _signal_changed(self, signal: Signal) -> None:
@@ -253,13 +305,19 @@ class ServedNamespace:
             for kind in (Kind.WORKFLOW, Kind.TEMPLATE):
                 self.enqueue(kind, self.cache.by_uid(kind, meta.owner_uid))
 
-    def _child_changed(self, kind: Kind, meta: Meta) -> None:
+    def _child_changed(self, kind: Kind, child: Any) -> None:
         """Handle a change to a Job, pod, ServiceAccount or TaskReport."""
-        if task := self.cache.by_uid(Kind.TASK, parent_uid(kind, meta)):
-            if not task.status.phase.ended:
-                self.enqueue(Kind.TASK, task, REPORT_DELAY if kind is Kind.TASK_REPORT else 0)
-            else:
+        meta = child.metadata
+        if is_unassigned(meta):
+            self._enqueue_all(Kind.TASK, self.cache.find(Kind.TASK, CLAIMS, meta.labels.get(names.JOB, "")))
+        elif task := self.cache.by_uid(Kind.TASK, parent_uid(kind, meta)):
+            if task.status.phase.ended:
                 self._enqueue_cleanup(task)
+            else:
+                is_urgent = kind is not Kind.TASK_REPORT or (child.status.final and _may_be_final(task))
+                self.enqueue(Kind.TASK, task, 0 if is_urgent else REPORT_DELAY)
+            if kind is Kind.POD and names.API_SERVER in meta.labels:
+                self._enqueue_awaiting_exit(task, meta)
         elif kind in (Kind.JOB, Kind.POD):  # of a Task that was deleted
             self.enqueue(Kind.WORKFLOW, self.cache.by_uid(Kind.WORKFLOW, meta.labels.get(names.WORKFLOW_UID)))
             self._enqueue_all(
@@ -267,6 +325,13 @@ class ServedNamespace:
                 self.cache.find(Kind.IDEMPOTENCY_RECORD, OF_PARENT, meta.labels.get(names.TASK_UID, "")),
             )
             self._enqueue_all(Kind.TASK, self.admitter.admissible(meta.labels.get(names.WORKER, "")))
+
+    def _enqueue_awaiting_exit(self, task: Task, pod: Meta) -> None:
+        """Queue what may be waiting for this pod to stop, if its attempt has already ended."""
+        if any(one.finished_at and one.job == pod.labels.get(names.JOB) for one in task.status.attempts):
+            self._enqueue_all(Kind.TASK, self.admitter.admissible(pod.labels.get(names.WORKER, "")))
+            workflows = (one for one in self.meter.owners(task) if isinstance(one, Workflow))
+            self._enqueue_all(Kind.WORKFLOW, (one for one in workflows if one.status.ending and not one.is_at_rest))
 
     def _can_batch(self, task: Task) -> bool:
         """True if the Task's owner need not hear of this change at once: the Task is new, or one of many."""

@@ -1,14 +1,15 @@
 """Finds what a Task leaves behind when it is deleted with --cascade=orphan: its Jobs, ServiceAccounts and subtasks.
 
 Nothing would ever stop these or take their rights away, so the operator deletes them. Garbage collection then removes
-the pods, and the reports, Roles and bindings, which belong to the ServiceAccounts.
+the pods, and the reports, Roles and bindings, which belong to the ServiceAccounts. A standby pod's report owns its
+ServiceAccount, so that report is deleted too.
 """
 
 from reeve.api.kubernetes.kinds import Kind
 from reeve.controller.cache.indexes import DISOWNED, Entry, disowned_by
 from reeve.controller.cache.store import Cache
 
-KINDS = (Kind.JOB, Kind.SERVICE_ACCOUNT, Kind.TASK)
+KINDS = (Kind.JOB, Kind.SERVICE_ACCOUNT, Kind.TASK_REPORT, Kind.TASK)
 
 
 def is_orphan(cache: Cache, kind: Kind, entry: Entry) -> bool:

@@ -20,11 +20,11 @@ from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.task_status import TaskStatus
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.api.v1alpha1.workflow_status import WorkflowStatus
-from reeve.controller import addresses, orphans, pauses, snapshots
+from reeve.controller import addresses, orphans, pauses, snapshots, standby_keeper
 from reeve.controller.actions import Actions
 from reeve.controller.cache import eviction
 from reeve.controller.file_service import FileService
-from reeve.controller.keys import Key, root_uid_of
+from reeve.controller.keys import Key, root_uid_of, standby_key
 from reeve.controller.namespace import RECONCILED, ServedNamespace
 from reeve.controller.telemetry.changes import Change
 from reeve.engine import idempotency_record, signal, too_large, worker
@@ -69,6 +69,9 @@ class Reconciler:
 
     async def reconcile(self, namespace: ServedNamespace, key: Key) -> datetime | None:
         """Reconcile the object, and return when it is next due, if ever. On ApiError the caller retries."""
+        actions = Actions(self.cluster, self.settings, namespace, self.clock)
+        if key == standby_key(namespace.name):
+            return await standby_keeper.reconcile(actions, self.files)
         subject = namespace.cache.get(key.kind, key.name)
         if subject and subject.metadata.uid in namespace.needs_refresh:
             await self._refresh(namespace, key.kind, subject.metadata)
@@ -87,7 +90,9 @@ class Reconciler:
                 raise
             self.on_status_change(Change(key.kind, subject, decision.status, decision.events))
         namespace.needs_refresh[meta.uid] = CHILDREN.get(key.kind, ())
-        applied = await Actions(self.cluster, self.settings, namespace, self.clock).apply(key.kind, subject, decision)
+        applied = await actions.apply(key.kind, subject, decision)
+        if key.kind is Kind.WORKFLOW:
+            namespace.standbys.expect(meta, decision.lookahead)
         if not applied.is_in_doubt:
             namespace.needs_refresh.pop(meta.uid, None)
         self._announce(key.kind, subject, *applied.events, *(decision.events if key.kind is Kind.SIGNAL else ()))
@@ -154,7 +159,10 @@ class Reconciler:
                 continue
             try:
                 decide = self._bind_decision(namespace, key, subject, read_live, warning, facts, found)
-                return subject, await self.offload(decide)
+                decision = await self.offload(decide)
+                # Another Task may have taken the same standby pod meanwhile.
+                if not isinstance(decision.status, TaskStatus) or namespace.standbys.hold(subject, decision.status):
+                    return subject, decision
             except NeedsFileService as question:
                 if (questions := questions + 1) > MOST_FILE_QUESTIONS and question.job:
                     facts = replace(facts, receipt=None, error="the worker keeps naming new ones")
@@ -163,10 +171,7 @@ class Reconciler:
             except (NeedsReceiver, NeedsWebAddress) as question:
                 found = await addresses.answer(self.cluster, self.files.home, namespace.grants, found, question)
             except NeedsLiveRead as needed:
-                if needed.kind is Kind.EVENT:
-                    warning = await self._latest_warning(namespace, needed.about)
-                else:
-                    await self._read_live(namespace, key.kind, subject.metadata.uid, needed)
+                warning = await self._read_live(namespace, key.kind, subject.metadata.uid, needed) or warning
                 read_live |= {needed.kind}
         return None, None
 
@@ -206,7 +211,8 @@ class Reconciler:
             return partial(template.decide, snapshots.of_template(namespace, subject), now, evaluator)
         if kind is Kind.IDEMPOTENCY_RECORD:
             return partial(idempotency_record.decide, snapshots.of_record(namespace, subject), now)
-        return partial(worker.decide, subject, namespace.grants, now, evaluator)
+        standby = namespace.standbys.statuses.get(subject.metadata.uid)
+        return partial(worker.decide, subject, namespace.grants, now, evaluator, standby)
 
     async def _refresh(self, namespace: ServedNamespace, kind: Kind, meta: Meta) -> None:
         """Read the object again, and any children that a failed reconcile may have written."""
@@ -221,12 +227,16 @@ class Reconciler:
             await self._list_children(namespace, kind, meta.uid, child)
         namespace.needs_refresh.pop(meta.uid, None)
 
-    async def _read_live(self, namespace: ServedNamespace, kind: Kind, uid: str, needed: NeedsLiveRead) -> None:
+    async def _read_live(self, namespace: ServedNamespace, kind: Kind, uid: str, needed: NeedsLiveRead) -> str | None:
+        """Read what the decision needs into the cache. Events are not cached, so return the latest warning."""
+        if needed.kind is Kind.EVENT:
+            return await self._latest_warning(namespace, needed.about)
         if needed.kind is not Kind.WORKFLOW:
             await self._list_children(namespace, kind, uid, needed.kind)
-            return
+            return None
         async for body in self.cluster.list(needed.kind, namespace.name, fields=f"metadata.name={needed.about}"):
             namespace.cache.put(needed.kind, body)
+        return None
 
     async def _list_children(self, namespace: ServedNamespace, parent_kind: Kind, parent: str, kind: Kind) -> None:
         """Bring the cache up to date with the API server's list of the parent's children of one kind."""

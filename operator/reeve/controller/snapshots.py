@@ -11,7 +11,7 @@ from reeve.api.v1alpha1.signal import Signal
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.api.v1alpha1.workflow_template import WorkflowTemplate
-from reeve.controller.cache.indexes import ABOUT, ACTIVE_IN, BUILDING, OF_PARENT
+from reeve.controller.cache.indexes import ABOUT, ACTIVE_IN, BUILDING, OF_PARENT, claim_of
 from reeve.controller.namespace import ServedNamespace
 from reeve.engine import children
 from reeve.engine.file_service import FileFacts
@@ -40,6 +40,8 @@ def of_workflow(namespace: ServedNamespace, workflow: Workflow, read_live: froze
         deleted_tasks=cache.deleted_children(Kind.TASK, uid),
         jobs=cache.find(Kind.JOB, ACTIVE_IN, uid),
         pods=cache.find(Kind.POD, ACTIVE_IN, uid),
+        lingering=namespace.lingering_below(uid),
+        workers=namespace.worker_specs,
         signals=_signals_of(namespace, workflow),
         spent_below=namespace.meter.below(uid),
         ancestry=namespace.ancestry_of(workflow),
@@ -54,14 +56,18 @@ def of_task(
 ) -> TaskSnapshot:
     """Return the Task's snapshot, after asking the admitter whether its next attempt may start."""
     cache, meta, worker_key = namespace.cache, task.metadata, task.status.worker_key
-    workers = (cache.get(Kind.WORKER, name) for name in workers_of_task(task))
+    workers = {name: worker for name in workers_of_task(task) if (worker := cache.get(Kind.WORKER, name))}
     sibling = cache.get(Kind.TASK, meta.annotations.get(names.WORKERS_FROM, ""))
     is_related = (
         sibling
         and meta.reeve_owner_uid
         and meta.reeve_owner_uid in (sibling.metadata.reeve_owner_uid, sibling.metadata.uid)
     )
-    jobs, pods = (cache.find(kind, OF_PARENT, meta.uid) for kind in (Kind.JOB, Kind.POD))
+    jobs, pods, reports = (cache.find(kind, OF_PARENT, meta.uid) for kind in (Kind.JOB, Kind.POD, Kind.TASK_REPORT))
+    if name := claim_of(task.status):
+        claimed = namespace.standbys.get(name)
+        jobs, reports = (*jobs, *filter(None, [claimed.job])), (*reports, *filter(None, [claimed.report]))
+        pods += claimed.pods
     is_unscheduled = Kind.POD in read_live and any(not pod.scheduled for pod in pods)
     child = cache.get(Kind.WORKFLOW, meta.annotations.get(names.CHILD, ""))
     waits_in = cache.by_uid(Kind.WORKFLOW, meta.workflow_uid) if task.spec.wait else None
@@ -70,17 +76,18 @@ def of_task(
         signals=tuple(one for one in _signals_of(namespace, waits_in) if one.spec.step == children.step_of(task)),
         can_read_signals=Kind.SIGNAL not in namespace.unreadable,
         child=child if child and child.metadata.workflow_uid == meta.workflow_uid else None,
-        workers={worker.metadata.name: worker for worker in workers if worker},
+        workers=workers,
         grants=namespace.grants,
         sibling=sibling if is_related else None,
         tasks_of_run=namespace.of_run(Kind.TASK, meta.root_uid) if is_unscheduled else (),
         jobs=jobs,
         pods=pods,
         accounts=cache.find(Kind.SERVICE_ACCOUNT, OF_PARENT, meta.uid),
-        reports=cache.find(Kind.TASK_REPORT, OF_PARENT, meta.uid),
+        reports=reports,
+        standbys=namespace.standbys.offered_to(task, workers.values()),
         gone_jobs=cache.deleted_children(Kind.JOB, meta.uid),
         gone_pods=cache.deleted_children(Kind.POD, meta.uid),
-        is_on_record=bool(jobs) or _is_on_record(namespace, task),
+        is_on_record=namespace.has_started(task) or _is_on_record(namespace, task),
         is_too_large=meta.uid in namespace.too_large,
         permit=namespace.admitter.request(task),
         subtasks=cache.find(Kind.TASK, OF_PARENT, meta.uid),

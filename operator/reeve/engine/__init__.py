@@ -4,7 +4,7 @@ Each resource has a `decide` function, which takes a snapshot of the cluster, th
 expression evaluator. It returns a `Decision`, which `reeve.controller` carries out. Start reading at `decision.py`.
 
 - `workflow/`, `task/` and `workflow_template/` hold the reconciles of those resources. `worker.py` and
-  `idempotency_record.py` hold the two small ones.
+  `idempotency_record.py` hold the two small ones, and `standby_pool.py` that of a namespace's standby pods.
 - `kinds/` holds the step kinds, such as `worker`, `route` and `supervise`.
 - `task_stages/` holds the stages of a Task that the kinds share, such as running an attempt or waiting for an approval.
 - `run_kinds/` holds the kinds of `run`, such as `script`, `python` and `http`.

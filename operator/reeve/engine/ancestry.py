@@ -23,6 +23,8 @@ class Ancestry:
     descendants: int = 0
     # The concurrency keys of which a Workflow above holds a slot.
     concurrency_keys: frozenset[str] = frozenset()
+    # False if a Workflow above has `lookahead: false`.
+    looks_ahead: bool = True
 
     def halts(self, *, cleanup: bool = False) -> bool:
         """True if the object must create nothing. Compensation and `finally` (`cleanup`) go on after a cancel."""

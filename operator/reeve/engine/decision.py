@@ -14,6 +14,7 @@ from reeve.api.fault import Fault
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.meta import Meta
 from reeve.api.launch import Launch
+from reeve.api.standby import Handover, Lookahead
 from reeve.api.v1alpha1.idempotency_record import KeySpec
 from reeve.api.v1alpha1.status import Reason, Status, Usage
 from reeve.engine.ancestry import Ancestry
@@ -117,6 +118,10 @@ class Decision(Generic[S]):
     creations: tuple[Object, ...] = ()
     # The attempt whose Job is to be created.
     launch: Launch | None = None
+    # The attempt that is to be handed to its standby pod.
+    handover: Handover | None = None
+    # For a Workflow, the programs whose pods are worth starting ahead.
+    lookahead: Lookahead | None = None
     record_write: RecordWrite | None = None
     # True if this Task waits for a quota that finished Jobs may be filling.
     needs_room: bool = False

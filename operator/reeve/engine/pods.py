@@ -2,8 +2,10 @@
 
 from datetime import datetime, timedelta
 
+from reeve.api import names
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.observed import Pod
+from reeve.api.v1alpha1.task_status import TaskStatus
 from reeve.engine.decision import Patch
 
 # How long to wait beyond a pod's grace period. A pod on a node that no longer answers never reports its end.
@@ -23,6 +25,18 @@ def can_be_stopped(pod: Pod) -> bool:
 def stop_deadline(pod: Pod, stopped_at: datetime) -> datetime:
     """Return the time at which to give up waiting for a stopped pod to end."""
     return stopped_at + timedelta(seconds=pod.grace_seconds) + LOST_NODE_TIMEOUT
+
+
+def lingers_until(status: TaskStatus, pod: Pod) -> datetime | None:
+    """Return until when to wait for the pod, if its attempt ended at a final report and it has yet to stop."""
+    ended_at = result_taken_at(status, pod)
+    return stop_deadline(pod, ended_at) if ended_at else None
+
+
+def result_taken_at(status: TaskStatus, pod: Pod) -> datetime | None:
+    """Return when the pod's attempt ended, if the pod may still be running and was never told to stop."""
+    own = (one for one in status.attempts if one.job == pod.metadata.labels.get(names.JOB) and not one.stop)
+    return next((attempt.finished_at for attempt in own), None) if pod.may_run else None
 
 
 def orphan_deadline(pod: Pod) -> datetime | None:

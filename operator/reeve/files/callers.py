@@ -1,4 +1,4 @@
-"""Finds out who is asking: a running attempt, the operator, or a person with a ticket."""
+"""Finds out who is asking: a running attempt, a standby pod, the operator, or a person with a ticket."""
 
 import hmac
 import re
@@ -11,9 +11,11 @@ from aiohttp import web
 
 from reeve.api import files
 from reeve.api.data import Object
+from reeve.api.environments import used_by
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.meta import Meta
 from reeve.api.schema.fields import DNS_SUBDOMAIN
+from reeve.api.standby import is_unassigned
 from reeve.api.v1alpha1.file_ticket import DEFAULT_SECONDS, TICKET_HEADER, FileTicket, Purpose, secret_hash
 from reeve.api.v1alpha1.task import Task
 from reeve.install.shipped import ACCOUNT
@@ -30,6 +32,7 @@ class Role(Enum):
     """A kind of caller. The value names it in messages."""
 
     ATTEMPT = "an attempt"
+    STANDBY = "a standby pod"
     OPERATOR = "the operator"
     READER = "a ticket to read"
     WRITER = "a ticket to write"
@@ -47,6 +50,8 @@ class Caller:
     # These are set only for an attempt: its Task, and the digests of the files that it was given.
     task: Task | None = None
     given: set[str] = field(default_factory=set)
+    # The digest of the Python environment that an attempt or a standby pod may download.
+    environment: str | None = None
 
 
 async def get_or_none(cluster: Cluster, kind: Kind, namespace: str, name: str, uid: str | None = None) -> Object | None:
@@ -99,7 +104,10 @@ class Callers:
             return Caller(Role.OPERATOR, account.name)
         if account.namespace != name:
             raise forbidden(f"a pod in namespace {account.namespace} cannot use the files of namespace {name}")
-        return await self._recent.get((uid, account), lambda: self._attempt(account))
+        caller = await self._recent.get((uid, account), lambda: self._attempt(account))
+        if caller.role is Role.STANDBY:  # it may be an attempt by its next request
+            self._recent.forget((uid, account))
+        return caller
 
     async def _ticket_holder(self, namespace: str, shown: str) -> Caller:
         name, _, secret = shown.partition(":")
@@ -119,6 +127,11 @@ class Callers:
         cluster, namespace = self._cluster, account.namespace
         pod = await get_or_none(cluster, Kind.POD, namespace, account.pod, account.pod_uid) if account.pod else None
         job = pod and await owner_of(cluster, Kind.JOB, Meta.parse(pod))
+        if pod and job and is_unassigned(Meta.parse(job)) and not _has_ended(pod):
+            variables = {
+                one["name"]: one.get("value") for one in job["spec"]["template"]["spec"]["containers"][0]["env"]
+            }
+            return Caller(Role.STANDBY, job["metadata"]["name"], environment=variables.get("REEVE_ENVIRONMENT"))
         body = job and await owner_of(cluster, Kind.TASK, Meta.parse(job))
         if not (pod and job and body):
             raise forbidden("the token does not belong to the pod of an attempt that is running")
@@ -127,4 +140,5 @@ class Callers:
         is_latest = latest and latest.job == name and latest.job_uid in (None, job["metadata"]["uid"])
         if not (latest and is_latest) or latest.finished_at or _has_ended(pod):
             raise forbidden(f"the attempt {name} has ended, and can use no file any more")
-        return Caller(Role.ATTEMPT, name, task, set() if task.problem else files.given_to(task))
+        installed, given = used_by(task), set() if task.problem else files.given_to(task)
+        return Caller(Role.ATTEMPT, name, task, given, installed.digest if installed else None)

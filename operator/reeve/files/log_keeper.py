@@ -15,6 +15,8 @@ from reeve.api import names
 from reeve.api.data import Object
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.meta import Meta
+from reeve.api.schema.fields import time_text
+from reeve.api.standby import is_unassigned
 from reeve.api.text import clip, printable
 from reeve.files import kept_logs, log_labels, metrics, settings
 from reeve.files.space import Space, Spaces
@@ -58,7 +60,7 @@ class EndedPods:
         if self._listed is not None:
             self._listed.add(meta.uid)
         last = state.get("terminated") or (meta.deleting and state.get("running")) or {}
-        if last.get("startedAt") and meta.uid not in self._reported:
+        if last.get("startedAt") and meta.uid not in self._reported and not is_unassigned(meta):
             self._reported.add(meta.uid)
             self._on_end(meta, last["startedAt"], "running" in state)
 
@@ -117,12 +119,15 @@ class LogKeeper:
         # Both at once, because `retention` may be about to delete the Task and its pod.
         reading = asyncio.ensure_future(self._read(pod, follow))
         try:
-            places = await log_labels.places(self._cluster, pod)
+            attempt, places = await log_labels.trace(self._cluster, pod)
         except BaseException:
             reading.cancel()
             await asyncio.gather(reading, return_exceptions=True)
             raise
         content = await reading
+        if attempt and attempt.standby and attempt.started_at:
+            # Its container began before those of the steps that came first.
+            started_at = time_text(attempt.started_at)
         if places:
             await kept_logs.write(space, places, pod, started_at, content)
             metrics.LOGS.labels("Kept").inc()

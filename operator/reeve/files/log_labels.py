@@ -6,9 +6,11 @@ The labels are those of `reeve logs`: `count/3 #2` is the second attempt at item
 from typing import NamedTuple
 
 from reeve.api import names
+from reeve.api.data import Object
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.meta import Meta
 from reeve.api.v1alpha1.task import Task
+from reeve.api.v1alpha1.task_status import Attempt
 from reeve.engine.subtask_names import subtask_name
 from reeve.files.callers import owner_of
 from reeve.kube.cluster import Cluster
@@ -29,12 +31,18 @@ def _by_own_labels(pod: Meta) -> Place:
     return Place(uid, step, step or pod.labels.get(names.TASK, ""))
 
 
-async def places(cluster: Cluster, pod: Meta) -> list[Place]:
-    """Return the places of the pod's log, from the nearest Workflow to the root."""
-    number = pod.labels.get(names.JOB, "").rpartition("-")[2]
-    below = "" if number == "1" else f" #{number}"
-    job = await owner_of(cluster, Kind.JOB, pod)
+async def trace(cluster: Cluster, pod: Meta) -> tuple[Attempt | None, list[Place]]:
+    """Return the pod's attempt, if it is on record, and its log's places from the nearest Workflow to the root."""
+    job, name = await owner_of(cluster, Kind.JOB, pod), pod.labels.get(names.JOB, "")
     body = job and await owner_of(cluster, Kind.TASK, Meta.parse(job))
+    attempt = next((one for one in Task.parse(body).status.attempts if one.job == name), None) if body else None
+    # The name of any Job but a standby pod's ends in the attempt's number.
+    number = str(attempt.number) if attempt else "1" if names.STANDBY in pod.labels else name.rpartition("-")[2]
+    return attempt, await _places(cluster, pod, body, "" if number == "1" else f" #{number}")
+
+
+async def _places(cluster: Cluster, pod: Meta, body: Object | None, below: str) -> list[Place]:
+    """Walk up from `body`, which is the pod's Task. `below` is what follows that Task's name in a label."""
     while body and (task := Task.parse(body)).metadata.parent_task_uid:
         below = f"/{subtask_name(task)}{below}"
         body = await owner_of(cluster, Kind.TASK, task.metadata)

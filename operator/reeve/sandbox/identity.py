@@ -57,10 +57,11 @@ def report_rule(job: str) -> Object:
     }
 
 
-def rights(launch: Launch, account: Meta) -> list[tuple[Kind, Object]]:
+def rights(launch: Launch, account: Meta, *, is_standby: bool = False) -> list[tuple[Kind, Object]]:
     """Return the attempt's RoleBindings, and its TaskReport and Role if it reports.
 
-    The ServiceAccount owns them all, so deleting the account at the end of the attempt removes them.
+    The ServiceAccount owns them all, so deleting the account at the end of the attempt removes them. A standby pod has
+    its report already, and may also watch it, since its assignment arrives there.
     """
 
     def owned(kind: Kind, body: Object, suffix: str = "") -> tuple[Kind, Object]:
@@ -77,5 +78,8 @@ def rights(launch: Launch, account: Meta) -> list[tuple[Kind, Object]]:
     given = [binding(role.name, f".{index}") for index, role in enumerate(roles)]
     if not launch.worker.run.has_report:
         return given
+    if is_standby:
+        watching = report_rule(launch.job) | {"resources": [Kind.TASK_REPORT.plural], "verbs": ["watch"]}
+        return [*given, owned(Kind.ROLE, {"rules": [report_rule(launch.job), watching]}), binding(launch.job)]
     report = owned(Kind.TASK_REPORT, {"spec": {"task": launch.task.name, "attempt": launch.attempt}})
     return [*given, report, owned(Kind.ROLE, {"rules": [report_rule(launch.job)]}), binding(launch.job)]

@@ -111,11 +111,15 @@ def _escape(text: str) -> str:
     return text.replace("$", "$$")
 
 
+def attempt_variables(launch: Launch, settings: SandboxSettings) -> dict[str, str]:
+    """Return the variables that differ from one attempt of a program to the next."""
+    span = f"00-{trace_id(launch.task.root_uid)}-{span_id(launch.job)}-01"
+    return ({"TRACEPARENT": span} if settings.traces else {}) | dict(launch.variables)
+
+
 def _environment(launch: Launch, settings: SandboxSettings) -> dict[str, str]:
     paths = {"REEVE_INPUT": f"{FILES}/{INPUT_FILE}", "REEVE_TASK": f"{FILES}/{TASK_FILE}", "REEVE_OUTPUT": OUTPUT}
-    span = f"00-{trace_id(launch.task.root_uid)}-{span_id(launch.job)}-01"
-    tracing = {"TRACEPARENT": span} if settings.traces else {}
-    plain = {"HOME": "/tmp", **tracing, **launch.variables, **(launch.worker.run.env or {}), **paths}
+    plain = {"HOME": "/tmp", **attempt_variables(launch, settings), **(launch.worker.run.env or {}), **paths}
     environment = {name: _escape(value) for name, value in plain.items()}
     if not launch.worker.run.has_report:
         return environment

@@ -29,6 +29,9 @@ class Recent(Generic[T]):
                 del self._answers[key]
             raise
 
+    def forget(self, key: Hashable) -> None:
+        self._answers.pop(key, None)
+
     def _drop_old(self) -> None:
         oldest = time.monotonic() - self._seconds
         while self._answers:

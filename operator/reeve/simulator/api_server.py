@@ -81,7 +81,7 @@ class ApiServer:
         return self._store(kind, old, old | json.loads(json.dumps(content)))
 
     def patch(self, kind: Kind, name: str, patch: Object, uid: str | None = None) -> Object:
-        old = self.get(kind, name, uid)
+        old = self.get(kind, name, uid, patch.get("metadata", {}).get("resourceVersion"))
         return self._store(kind, old, merged(old, patch))
 
     def update(self, kind: Kind, body: Object) -> Object:

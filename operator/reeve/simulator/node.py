@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -25,6 +26,8 @@ class ContainerRun:
     about: Object
     started: datetime
     ends: datetime
+    # True if the program would mark its report final.
+    may_be_final: bool = False
     stopped: bool = False
     ended: datetime | None = None
     code: int | None = None
@@ -50,10 +53,16 @@ class ContainerRun:
 class SimulatedNode(ABC):
     """Creates a pod for each Job, and runs the pod's container to its end."""
 
+    # How long after a final report its container is seen to have ended.
+    exit_delay = timedelta(0)
+
     def __init__(self, api: ApiServer) -> None:
         self.api, self.files = api, SimulatedFileService()
         self.runs: list[ContainerRun] = []
         self._alive: dict[str, ContainerRun] = {}
+        # By UID, the standby pods that wait for an assignment, and those pods that exit at the given time.
+        self._waiting: set[str] = set()
+        self._exiting: dict[str, datetime] = {}
 
     @abstractmethod
     def begin(self, run: ContainerRun) -> float:
@@ -77,12 +86,17 @@ class SimulatedNode(ABC):
         """Act as the kubelet once: end the containers that are due, and move each pod one state on."""
         for uid, run in list(self._alive.items()):
             self._supervise(uid, run)
+        due = [uid for uid, at in self._exiting.items() if at <= self.api.now]
+        for pod in self.api.all(Kind.POD):
+            if pod["metadata"]["uid"] in due:
+                self._terminate(pod, names.CONTAINER, 0, "")
+        self._exiting = {uid: at for uid, at in self._exiting.items() if uid not in due}
         for pod in self.api.all(Kind.POD):
             self._sync(pod)
 
     def next_event(self) -> datetime | None:
         """Return the time at which the next container ends, or None if none is running."""
-        return min((run.ends for run in self.running), default=None)
+        return min([*(run.ends for run in self.running), *self._exiting.values()], default=None)
 
     def report(self, run: ContainerRun, **status: Any) -> bool:
         """Patch the status of the attempt's TaskReport. Return False if the attempt has no report."""
@@ -109,11 +123,32 @@ class SimulatedNode(ABC):
         return self.files.run_helper(pod, container)
 
     def start(self, pod: Object) -> None:
-        meta, now = pod["metadata"], self.api.now
-        files = {key.partition("/")[2]: text for key, text in meta["annotations"].items()}
+        """Start the worker's container, which either begins its work or waits for an assignment."""
+        meta = pod["metadata"]
+        self.set_state(meta["name"], "Running", running={"startedAt": self.api.stamp()})
+        if names.STANDBY in meta["labels"]:
+            self._waiting.add(meta["uid"])
+            if meta["labels"][names.JOB] in self.api.objects[Kind.TASK_REPORT]:
+                self.api.patch(Kind.TASK_REPORT, meta["labels"][names.JOB], {"status": {"waiting": meta["name"]}})
+        else:
+            files = {key.partition("/")[2]: text for key, text in meta["annotations"].items()}
+            self._begin_work(meta, files, [one["name"] for one in pod["spec"]["containers"][0]["env"]])
+
+    def _wait_for_assignment(self, pod: Object) -> None:
+        meta = pod["metadata"]
+        report = self.api.objects[Kind.TASK_REPORT].get(meta["labels"][names.JOB])
+        if report and (assignment := report["spec"].get("assignment")):
+            self._waiting.remove(meta["uid"])
+            self._begin_work(meta, assignment["files"], assignment["variables"])
+        elif report is None or _told_to_stop(pod):
+            self._waiting.remove(meta["uid"])
+            self._terminate(pod, names.CONTAINER, 75, "Unassigned: it was stopped")
+
+    def _begin_work(self, meta: Object, files: Mapping[str, str], variables: Collection[str]) -> None:
+        now = self.api.now
         given, about = json.loads(files[INPUT_FILE]), json.loads(files[TASK_FILE])
         run = ContainerRun(meta["name"], meta["labels"], files.get(SCRIPT_FILE, ""), given, about, now, now)
-        self.set_state(run.pod, "Running", running={"startedAt": self.api.stamp()})
+        run.may_be_final = "REEVE_FINAL" in variables
         run.ends += timedelta(seconds=self.begin(run))
         self.runs.append(run)
         self._alive[meta["uid"]] = run
@@ -147,7 +182,9 @@ class SimulatedNode(ABC):
     def _advance(self, pod: Object, container: str) -> None:
         """Start the container whose turn it is, or end it if it is a helper. A helper takes no time."""
         name, is_worker = pod["metadata"]["name"], container == names.CONTAINER
-        if "running" in _state(pod, container):
+        if pod["metadata"]["uid"] in self._waiting:
+            self._wait_for_assignment(pod)
+        elif "running" in _state(pod, container):
             if not is_worker and (result := (143, "") if _told_to_stop(pod) else self.run_helper(pod, container)):
                 self._terminate(pod, container, *result)
         elif _told_to_stop(pod):
@@ -169,6 +206,10 @@ class SimulatedNode(ABC):
         run.ended, (run.code, message) = self.api.now, self.result(run)
         if run.code == 0 and not run.stopped and self.report(run, output=message):
             message = ""
+            if run.may_be_final:
+                self.report(run, final=True)
+                self._exiting[uid] = self.api.now + self.exit_delay
+                return
         if pod:
             self._terminate(pod, names.CONTAINER, run.code, message)
 

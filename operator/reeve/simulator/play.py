@@ -164,7 +164,9 @@ def play(workflow: Object, others: Sequence[Object], scenario: Scenario, now: da
     file_service.install(api)
     api.create(Kind.SERVICE, {"metadata": {"name": hooks.SERVICE}})
     for body in others:
-        stored = api.apply(body | {"spec": {key: value for key, value in body["spec"].items() if key != "schedules"}})
+        # Neither changes a result, and either would keep a simulation going through every hour of a long wait.
+        spec = {key: value for key, value in body["spec"].items() if key not in ("schedules", "standby")}
+        stored = api.apply(body | {"spec": spec})
         needed += grants.needed(Worker.parse(stored).spec) if body["kind"] == Kind.WORKER.title else []
     api.create(Kind.ROLE, {"metadata": {"name": grants.GRANTS_ROLE}, "rules": grants.rules_for(needed)})
     for account in sorted({name for kind, name in needed if kind is grants.Grantable.SERVICE_ACCOUNT}):

@@ -3,6 +3,7 @@
 import os
 import sys
 
+from reeve_worker import ending
 from reeve_worker.runner import Function, execute, files_of_this_pod, from_file
 
 
@@ -17,4 +18,4 @@ def load() -> Function:
 
 if len(sys.argv) != 2:
     sys.exit(__doc__)
-sys.exit(execute(load, sys.argv[1], files=files_of_this_pod()))
+sys.exit(execute(load, sys.argv[1], files=files_of_this_pod(), ending=ending.of_this_process()))

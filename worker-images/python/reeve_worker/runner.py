@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
+    from reeve_worker.ending import Ending
     from reeve_worker.files.workspace import Workspace
     from reeve_worker.mailbox import Mailbox
 
@@ -70,26 +71,35 @@ def call(run: Function, task_input: object, task: Task, files: values.Files | No
 
 
 def execute(
-    load: Callable[[], Function], source: str, *, repeatable: bool = True, files: values.Files | None = None
+    load: Callable[[], Function],
+    source: str,
+    *,
+    repeatable: bool = True,
+    files: values.Files | None = None,
+    ending: "Ending | None" = None,
 ) -> int:
     """Run the function that `load` returns as this attempt's worker, and return the exit code.
 
     `source` is the worker's file, whose line numbers appear in error messages. Without `repeatable`, an output that
-    cannot be reported fails the attempt with no retry. Without `files`, file values stay JSON.
+    cannot be reported fails the attempt with no retry. Without `files`, file values stay JSON. Without `ending`, the
+    report is never marked final.
     """
     if "REEVE_TASK" not in os.environ:
         print("reeve: this is not a Reeve attempt; to try a worker, use reeve_worker.testing", file=sys.stderr)
         return 2
     # As a container's first process, Python would otherwise ignore SIGTERM, and be killed only after the grace period.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED_EXIT))
-    mailbox, task = _mailbox(), None
+    mailbox, task = mailbox_of_this_pod(), None
     try:
         run = load()
         if mailbox:
             mailbox.check_network()
         task = Task(_read("REEVE_TASK"), mailbox.send if mailbox else None, files)
         output = call(run, _read("REEVE_INPUT"), task, files)
-        task.finish(output)
+        is_final = bool(ending and ending.is_reached())
+        task.finish(output, is_final=is_final)
+        if mailbox and ending and not is_final:
+            ending.on_exit(lambda: mailbox.send({"final": True}, False))
     except SystemExit as exit_:
         if exit_.code != TERMINATED_EXIT:
             _flush(task)
@@ -109,12 +119,13 @@ def execute(
     return 0
 
 
-def _mailbox() -> "Mailbox | None":
+def mailbox_of_this_pod() -> "Mailbox | None":
+    """Return the client of this pod's report, or None if it has no report."""
     if "REEVE_REPORT" not in os.environ:
         return None
-    from reeve_worker.mailbox import Mailbox
+    from reeve_worker.mailbox import shared
 
-    return Mailbox(os.environ["REEVE_REPORT"])
+    return shared(os.environ["REEVE_REPORT"])
 
 
 def _flush(task: Task | None) -> None:

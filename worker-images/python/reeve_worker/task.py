@@ -83,10 +83,11 @@ class Task:
         with self._lock:
             self._state["transcript"] = json.dumps(value)
 
-    def finish(self, output: str | None) -> None:
+    def finish(self, output: str | None, *, is_final: bool = False) -> None:
         """Store the final usage and progress, and the output's JSON if there is one. Only the runner calls this."""
         with self._lock:
             change = self._state | ({} if output is None else {"output": output})
+            change |= {"final": True} if is_final else {}
             if self._send and change:
                 self._send(change, True)
 

@@ -22,6 +22,7 @@ class Kind(Enum):
     JOB = ("batch", "v1", "jobs", "Job")
     POD = ("", "v1", "pods", "Pod")
     SERVICE_ACCOUNT = ("", "v1", "serviceaccounts", "ServiceAccount")
+    CONFIG_MAP = ("", "v1", "configmaps", "ConfigMap")
     SECRET = ("", "v1", "secrets", "Secret")
     SERVICE = ("", "v1", "services", "Service")
     EVENT = ("", "v1", "events", "Event")

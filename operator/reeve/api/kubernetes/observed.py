@@ -13,6 +13,8 @@ from reeve.api.schema.fields import earliest
 
 # The reason that the kubelet gives for a container that it found no trace of.
 UNKNOWN_STATE = "ContainerStatusUnknown"
+# How the scheduler says that a node is too full.
+NO_ROOM = ("Insufficient ", "Too many pods")
 NORMAL_WAITS = ("ContainerCreating", "PodInitializing")
 
 
@@ -106,6 +108,11 @@ class Pod:
     def may_run(self) -> bool:
         """True if the worker's container, or a helper, is running or may still start."""
         return self.exit is None and not self.ended
+
+    @property
+    def lacks_room(self) -> bool:
+        """True if the scheduler has found no node with enough left for the pod."""
+        return not self.scheduled and any(words in (self.obstacle or "") for words in NO_ROOM)
 
     def without_output(self) -> "Pod":
         """Return the pod without its termination message, which holds the worker's output or error."""

@@ -38,12 +38,17 @@ def _quantity(value: Any) -> Any:
     return value
 
 
-def in_bytes(quantity: int | str) -> int:
-    """Return the number of bytes in a valid quantity, such as 512Mi."""
+def as_number(quantity: int | str) -> Decimal:
+    """Return the value of a valid quantity, such as 100m."""
     text = str(quantity)
     if text[-2:] in BINARY_UNITS:
-        return int(Decimal(text[:-2]) * BINARY_UNITS[text[-2:]])
-    return int(Decimal(text[:-1] + DECIMAL_UNITS.get(text[-1], text[-1])))
+        return Decimal(text[:-2]) * Decimal(BINARY_UNITS[text[-2:]])
+    return Decimal(text[:-1] + DECIMAL_UNITS.get(text[-1], text[-1]))
+
+
+def in_bytes(quantity: int | str) -> int:
+    """Return the number of bytes in a valid quantity, such as 512Mi."""
+    return int(as_number(quantity))
 
 
 def _check_scratch_path(path: str) -> str:

@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from reeve.api import limits
 from reeve.api.data import Payload
 from reeve.api.schema.base import Model, Spec
+from reeve.api.schema.fields import Time
 from reeve.api.v1alpha1.resource import Resource
 
 Count = Annotated[int, Field(ge=0, json_schema_extra={"format": "int64"})]
@@ -30,11 +31,27 @@ class ReportedUsage(Model):
     """What this attempt has cost so far: a decimal number, best written as a string like "0.012"."""
 
 
+class Assignment(Spec):
+    # Otherwise managedFields would list every variable.
+    model_config = ConfigDict(json_schema_extra={"x-kubernetes-map-type": "atomic"})
+
+    pod: str
+    """The one pod that may take the assignment."""
+    at: Time
+    """When it was given."""
+    files: dict[str, str]
+    """The files that the program finds in /reeve, by name."""
+    variables: dict[str, str]
+    """The environment variables that depend on the attempt."""
+
+
 class ReportSpec(Spec):
     task: str | None = None
     """The Task that the attempt belongs to."""
     attempt: int | None = None
     """The attempt's number."""
+    assignment: Assignment | None = None
+    """For a standby pod, the work that it is to do. Only the operator sets this, and only once."""
 
 
 class ReportStatus(Model):
@@ -48,6 +65,10 @@ class ReportStatus(Model):
     """What the attempt has spent."""
     transcript: Annotated[str, Field(max_length=1024)] | None = None
     """The value of a stored file that holds the attempt's model calls, as JSON text."""
+    final: bool | None = None
+    """Set by Reeve's Python runner once the program has succeeded and nothing of it runs any more."""
+    waiting: Annotated[str, Field(max_length=253)] | None = None
+    """Set by a standby pod to its own name, once it is ready for an assignment."""
 
 
 class TaskReport(Resource):

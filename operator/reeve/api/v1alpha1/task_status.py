@@ -61,7 +61,9 @@ class Attempt(Model):
     created_at: Time
     """When the attempt was admitted."""
     started_at: Time | None = None
-    """When the container started."""
+    """When the container started, or when its standby pod was assigned."""
+    standby: bool | None = None
+    """True if the attempt was given a pod that had been started ahead."""
     stop: Stop | None = None
     """Why and when the attempt was told to stop, if it was."""
     finished_at: Time | None = None

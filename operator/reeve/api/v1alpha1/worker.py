@@ -1,16 +1,27 @@
 """A Worker is a named program with its schemas and privileges."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 from pydantic import Field
 
-from reeve.api.schema.base import Spec, only_with
+from reeve.api.schema.base import Model, Rule, Spec, only_with
 from reeve.api.schema.fields import Duration, Schema
 from reeve.api.v1alpha1.access import Access, PodOptions
 from reeve.api.v1alpha1.gates import InputGate
 from reeve.api.v1alpha1.resource import Resource
-from reeve.api.v1alpha1.run import Run
+from reeve.api.v1alpha1.run import SDK_FIELDS, Run
 from reeve.api.v1alpha1.status import Status
+
+MOST_STANDBY = 50
+
+
+def _standby_needs(cel: str, holds: Callable[["WorkerSpec"], object], message: str) -> Rule:
+    return Rule(
+        f"!has(self.standby) || self.standby == 0 || {cel}",
+        message,
+        lambda spec: not spec.standby or bool(holds(spec)),
+    )
 
 
 class WorkerSpec(Spec):
@@ -36,8 +47,33 @@ class WorkerSpec(Spec):
     """How long the result for the Worker's `idempotencyKey` is reused. Default 24h."""
     concurrency: Annotated[int, Field(ge=1)] | None = None
     """The maximum number of this Worker's attempts that run at once. The rest wait in order of arrival."""
+    standby: Annotated[int, Field(ge=0, le=MOST_STANDBY)] | None = None
+    """How many pods to keep ready, each with all of `access`, so that a call need not wait for one to start."""
 
-    rules = (only_with("idempotency_ttl", "idempotency_key"),)
+    rules = (
+        only_with("idempotency_ttl", "idempotency_key"),
+        _standby_needs(
+            " || ".join(f"has(self.run.{field})" for field in SDK_FIELDS),
+            lambda spec: spec.run.uses_sdk,
+            "standby applies only with run.python, run.llm, run.http or run.mcp",
+        ),
+        _standby_needs(
+            "!has(self.run.reports) || self.run.reports",
+            lambda spec: spec.run.reports is not False,
+            "a standby pod gets its work through its report; remove standby or run.reports",
+        ),
+        _standby_needs(
+            "!has(self.approval) && !(has(self.atMostOnce) && self.atMostOnce) && "
+            "!(has(self.access) && has(self.access.serviceAccount))",
+            lambda spec: not spec.must_start_cold,
+            "standby does not apply with approval, atMostOnce or access.serviceAccount; remove one",
+        ),
+    )
+
+    @property
+    def must_start_cold(self) -> bool:
+        """True if no pod of this Worker may exist before its attempt does."""
+        return bool(self.approval or self.at_most_once or self.shared_account)
 
     @property
     def shared_account(self) -> str | None:
@@ -50,10 +86,22 @@ class WorkerSpec(Spec):
         return [secret.env for secret in (self.access and self.access.secrets) or () if secret.env]
 
 
+class StandbyStatus(Model):
+    ready: int = 0
+    """How many pods wait for an assignment. This can be a few seconds old."""
+    message: str | None = None
+    """What keeps further pods from being ready."""
+
+
+class WorkerStatus(Status):
+    standby: StandbyStatus | None = None
+    """With spec.standby, the state of those pods."""
+
+
 class Worker(Resource):
     """A named program with its schemas and privileges, which steps and Tasks in its namespace can call."""
 
     spec: WorkerSpec
     """The program and its contract."""
-    status: Status = Status()
+    status: WorkerStatus = WorkerStatus()
     """Whether the Worker can be called."""

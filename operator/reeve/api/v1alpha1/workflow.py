@@ -132,6 +132,8 @@ class Blueprint(Spec):
     """Limits how many runs with the same key are under way at once in the namespace."""
     retention: Retention | None = None
     """When to clean up after the end. By default nothing is removed."""
+    lookahead: bool | None = None
+    """If false, no pod is started ahead of its step, here or in any child Workflow. Default true."""
 
 
 class WorkflowSpec(Blueprint):

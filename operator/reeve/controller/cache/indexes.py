@@ -7,13 +7,15 @@ from reeve.api import names
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.meta import Meta
 from reeve.api.kubernetes.observed import Job, Pod
+from reeve.api.standby import is_unassigned
 from reeve.api.stored import label_value
 from reeve.api.v1alpha1.approval import Approval
 from reeve.api.v1alpha1.idempotency_record import IdempotencyRecord
 from reeve.api.v1alpha1.signal import Signal
 from reeve.api.v1alpha1.status import Reason
 from reeve.api.v1alpha1.task import Task
-from reeve.api.v1alpha1.task_status import Stage
+from reeve.api.v1alpha1.task_status import Stage, TaskStatus
+from reeve.api.v1alpha1.worker import Worker
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.controller.cache.eviction import is_evicted
 from reeve.engine import children
@@ -46,6 +48,11 @@ LISTENING = "waits for a Signal, or deletes those that are spent, in this Workfl
 RESOLVING = "looks for its Worker"
 INSTALLING = "waits for a Python environment"
 BUILDING = "is named as the builder of a Python environment"
+UNASSIGNED = "is part of a standby pod that no Task has taken over, of this owner or Job, or with no value of any"
+CLAIMS = "has recorded the standby pod of this name for an attempt that has not ended"
+REPORTING = "may still run, and has a report"
+KEEPS_STANDBY = "has `standby`"
+NEEDS_ROOM = "is an attempt that waits for a quota, or its pod that waits for a node"
 Index = tuple[Kind, str, str]
 
 
@@ -66,8 +73,9 @@ def parent_uid(kind: Kind, meta: Meta) -> str | None:
 
 
 def disowned_by(kind: Kind, meta: Meta) -> str | None:
-    """Return the UID of the Task for which a Job, ServiceAccount or subtask was made, if it has lost its owner."""
-    if meta.owner_uid is None and kind in (Kind.JOB, Kind.SERVICE_ACCOUNT) and meta.name.startswith(names.JOB_PREFIX):
+    """Return the UID of the Task for which an attempt's object or a subtask was made, if it has lost its owner."""
+    is_root = kind in (Kind.JOB, Kind.SERVICE_ACCOUNT) or (kind is Kind.TASK_REPORT and names.STANDBY in meta.labels)
+    if meta.owner_uid is None and is_root and meta.name.startswith(names.JOB_PREFIX):
         return meta.labels.get(names.TASK_UID)
     return meta.labels.get(names.PARENT_UID) if meta.owner_uid is None and kind is Kind.TASK else None
 
@@ -90,9 +98,9 @@ def indexes_of(kind: Kind, entry: Entry) -> Iterator[Index]:
         yield kind, DISOWNED, task_uid
     if isinstance(entry, Task | Workflow) and _is_nested(kind, entry.metadata):
         yield kind, NESTED_IN, entry.metadata.root_uid
-    if (isinstance(entry, Pod) and entry.may_run) or (isinstance(entry, Job) and not entry.finished):
-        yield kind, ACTIVE_IN, labels.get(names.WORKFLOW_UID, "")
-        yield kind, ACTIVE_FOR, labels.get(names.WORKER, "")
+    yield from ((kind, index, value) for index, value in _standby_indexes(entry))
+    if kind in ATTEMPT_KINDS and not is_unassigned(entry.metadata):
+        yield from ((kind, index, value) for index, value in _attempt_indexes(entry))
     if isinstance(entry, Approval | Signal) and not entry.problem:
         yield kind, ABOUT, entry.spec.task if isinstance(entry, Approval) else entry.spec.workflow
     if isinstance(entry, IdempotencyRecord) and entry.spec.holder:
@@ -107,6 +115,38 @@ def indexes_of(kind: Kind, entry: Entry) -> Iterator[Index]:
 
 def _is_nested(kind: Kind, meta: Meta) -> bool:
     return meta.reeve_owner_uid is not None and (kind is Kind.WORKFLOW or meta.reeve_owner_uid != meta.root_uid)
+
+
+def _standby_indexes(entry: Entry) -> Iterator[tuple[str, str]]:
+    meta = entry.metadata
+    if isinstance(entry, Task):
+        if claimed := claim_of(entry.status):
+            yield CLAIMS, claimed
+        if entry.status.stage is Stage.RUN and entry.status.reason == Reason.QUOTA_EXCEEDED:
+            yield NEEDS_ROOM, ""
+    elif isinstance(entry, Worker):
+        if not entry.problem and entry.spec.standby:
+            yield KEEPS_STANDBY, ""
+    elif is_unassigned(meta):
+        yield UNASSIGNED, ""
+        yield UNASSIGNED, meta.labels.get(names.JOB, "") if isinstance(entry, Pod) else meta.owner_uid or ""
+    elif isinstance(entry, Pod) and entry.lacks_room:
+        yield NEEDS_ROOM, ""
+
+
+def _attempt_indexes(entry: Entry) -> Iterator[tuple[str, str]]:
+    meta = entry.metadata
+    if (isinstance(entry, Pod) and entry.may_run) or (isinstance(entry, Job) and not entry.finished):
+        yield ACTIVE_IN, meta.labels.get(names.WORKFLOW_UID, "")
+        yield ACTIVE_FOR, meta.labels.get(names.WORKER, "")
+        if isinstance(entry, Pod) and names.API_SERVER in meta.labels:
+            yield REPORTING, ""
+
+
+def claim_of(status: TaskStatus) -> str | None:
+    """Return the name of the standby pod that the Task's open attempt has, if it has one."""
+    attempt = status.attempts[-1] if status.attempts else None
+    return attempt.job if attempt and attempt.standby and not attempt.finished_at else None
 
 
 def _workflow_indexes(workflow: Workflow) -> Iterator[tuple[str, str]]:
@@ -150,5 +190,5 @@ def _task_indexes(task: Task) -> Iterator[tuple[str, str]]:
 def _may_wait_for_its_record(task: Task) -> bool:
     status = task.status
     if status.stage is Stage.RUN:
-        return not status.attempts[0].job_uid
+        return bool(status.attempts[0].standby) or not status.attempts[0].job_uid
     return kind_of_task(task).may_wait_for_owner(status)

@@ -78,7 +78,7 @@ class Cache:
         self._indexed: dict[Index, dict[str, Any]] = {}
         self._tombstones: OrderedDict[str, Tombstone] = OrderedDict()
         self._last_states = LastStates()
-        self.changes = 0
+        self.changes, self.newest_version = 0, 0
 
     def get(self, kind: Kind, name: str) -> Any:
         cached = self._objects[kind].get(name)
@@ -140,7 +140,11 @@ class Cache:
         entry = entry.after(old) if isinstance(entry, Pod) and isinstance(old, Pod) else entry
         entry = self._without_unused_payloads(entry)
         self.changes += 1
-        self._objects[kind][meta.name] = CachedObject(entry, cached.added_at_change if cached else self.changes)
+        self.newest_version = max(self.newest_version, meta.version)
+        # A standby pod's object is new to the Task that takes it over, whose list may have begun before that.
+        is_known = cached and parent_uid(kind, cached.entry.metadata) == parent_uid(kind, meta)
+        added_at_change = cached.added_at_change if cached and is_known else self.changes
+        self._objects[kind][meta.name] = CachedObject(entry, added_at_change)
         self._names[meta.uid] = meta.name
         if isinstance(entry, Task | Workflow) and not eviction.needs_task_payloads(entry):
             self._evict_children(meta.uid)

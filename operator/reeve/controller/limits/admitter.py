@@ -4,7 +4,7 @@ Tasks are reconciled in parallel, so two could each see the last free slot. The 
 for each permit that it grants, and counts that reservation until the Task's new status reaches the cache.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from reeve.api.v1alpha1.status import Usage
 from reeve.api.v1alpha1.task import Task
 from reeve.controller.cache.indexes import ACTIVE_FOR, HOLDING, WAITING
 from reeve.controller.cache.store import Cache
+from reeve.controller.limits import lingering
 from reeve.controller.limits.meter import Meter
 from reeve.engine import pods
 from reeve.engine.task_stages.attempt.admission import next_in_line, slot_request_of, wants_to_start
@@ -68,15 +69,21 @@ class Admitter:
         granted = {uid for uid, reservation in self._reservations.items() if reservation.worker == worker}
         orphaned = {pod.metadata.labels.get(names.TASK_UID, "") for pod in self._orphans(worker)}
         holding = {task.metadata.uid for task in self._cache.find(Kind.TASK, HOLDING, worker)}
-        return next_in_line(waiting, holding | granted | orphaned)
+        exiting = {one.task.metadata.uid for one in self._lingering(worker)}
+        return next_in_line(waiting, holding | granted | orphaned | exiting)
 
     def recheck_at(self, task: Task) -> datetime | None:
-        """Return when a slot for this Task frees with no event: when a deleted Task's pod stops counting.
+        """Return when a slot for this Task frees with no event: when a pod that should have stopped stops counting.
 
         That happens if the pod's node has gone silent.
         """
-        worker = _awaited_worker(task)
-        return earliest(map(pods.orphan_deadline, self._orphans(worker))) if worker else None
+        if (worker := _awaited_worker(task)) is None:
+            return None
+        exits = (one.until for one in self._lingering(worker))
+        return earliest([*map(pods.orphan_deadline, self._orphans(worker)), *exits])
+
+    def _lingering(self, worker: str) -> Iterator[lingering.Lingering]:
+        return lingering.among(self._cache.find(Kind.POD, ACTIVE_FOR, worker), self._cache, self._clock())
 
     def _drop_used_reservations(self) -> None:
         self._reservations = {

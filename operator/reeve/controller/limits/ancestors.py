@@ -13,19 +13,20 @@ from reeve.controller.cache.indexes import NESTED_IN, OF_PARENT
 from reeve.controller.cache.store import Cache
 from reeve.controller.limits.meter import Meter
 from reeve.engine.ancestry import Ancestry
-from reeve.engine.workflow.from_template import timeout_of
+from reeve.engine.workflow.from_template import looks_ahead, timeout_of
 
 
 def ancestry_of(subject: Task | Workflow, cache: Cache, meter: Meter, now: datetime) -> Ancestry:
     """Walk up the subject's owners. If the last one found names an owner of its own, that owner was deleted."""
     below, is_cleanup, is_stopping, is_deleted = subject, False, False, False
-    keys = set()
+    keys, may_look_ahead = set(), True
     for owner in meter.owners(subject):
         if isinstance(owner, Workflow) and (place := owner.status.concurrency) and place.state is PlaceState.HOLDING:
             keys.add(place.key)
         # Compensation and `finally` run after their Workflow has stopped, whatever happens further up.
         is_cleanup |= names.UNBUDGETED in below.metadata.annotations
         is_stopping |= not is_cleanup and _is_stopping(owner, now)
+        may_look_ahead &= not (isinstance(subject, Workflow) and isinstance(owner, Workflow)) or looks_ahead(owner)
         is_deleted |= owner.metadata.deleting
         below = owner
     return Ancestry(
@@ -33,6 +34,7 @@ def ancestry_of(subject: Task | Workflow, cache: Cache, meter: Meter, now: datet
         is_stopping=is_stopping,
         is_cleanup=is_cleanup,
         concurrency_keys=frozenset(keys),
+        looks_ahead=may_look_ahead,
         descendants=sum(cache.count(kind, NESTED_IN, subject.metadata.root_uid) for kind in (Kind.WORKFLOW, Kind.TASK)),
     )
 

@@ -198,6 +198,13 @@ class TaskKind(StepKind, ABC):
     def start(self, context: TaskContext, status: TaskStatus) -> StageResult:
         """Move a Task to the first stage of its work. The Workers that exist have been copied into its status."""
 
+    def programs_to_come(self, work: Work, status: TaskStatus | None) -> Sequence[str | None]:
+        """Return the Workers that a Task with this status is yet to run, or with None one that is not created yet.
+
+        The likeliest come first, and None stands for the inline program. Their pods may be started ahead.
+        """
+        return ()
+
     def check_standalone(self, spec: TaskSpec) -> None:
         """Raise Fault if only a Workflow may create a Task of this kind."""
         return

@@ -3,11 +3,12 @@
 Their Tasks go through the shared stages in `engine/task_stages`: Resolve, Review, Admit, Run and Validate.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from reeve.api import files
 from reeve.api.v1alpha1.task import Work
-from reeve.api.v1alpha1.task_status import TaskStatus
+from reeve.api.v1alpha1.task_status import Stage, TaskStatus
 from reeve.api.v1alpha1.workflow import Step
 from reeve.engine.kinds.interface import OPEN_ENDED, Definitions, TaskKind, closed_object
 from reeve.engine.run_kinds import run_kind_of
@@ -32,6 +33,12 @@ class ProgramKind(TaskKind):
             "validate.worker": work.validation.worker if work.validation else None,
         }
         return {place: name for place, name in named.items() if name}
+
+    def programs_to_come(self, work: Work, status: TaskStatus | None) -> Sequence[str | None]:
+        validators = [work.validation.worker] if work.validation and work.validation.worker else []
+        if status is None:
+            return [work.worker, *validators]
+        return validators if status.stage is Stage.RUN else ()
 
     def output_schema(self, step: Step, known: Definitions) -> Any:
         worker = known.workers.get(step.worker or "")

@@ -59,6 +59,10 @@ class HttpRun(RunKind):
         body = _template(run.http, "body").render({"input": task.spec.input_value}, evaluator)
         return "run.http.body is a file" if files.is_file_value(body) else None
 
+    def may_store_files(self, run: Run) -> bool:
+        assert run.http
+        return run.http.save_as is not None
+
     def timeouts(self, run: Run) -> Mapping[str, str | None]:
         assert run.http
         return {"run.http.timeout": run.http.timeout}

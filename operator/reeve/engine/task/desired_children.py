@@ -1,16 +1,21 @@
 """Compares a Task's children with its status, and says which to create, unsuspend, stop or delete."""
 
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 
+from reeve.api import names
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.observed import Job, Pod
+from reeve.api.schema.fields import earliest
 from reeve.api.v1alpha1.task_status import Attempt, Stage, TaskStatus
 from reeve.engine import controls, pods
 from reeve.engine.decision import Decision, Deletion, Patch
 from reeve.engine.task_stages import subtasks
-from reeve.engine.task_stages.attempt import attempt_input, environment
+from reeve.engine.task_stages.attempt import attempt_input, environment, standby
 from reeve.engine.task_stages.attempt.running import is_held
 from reeve.engine.task_stages.context import TaskContext, TaskSnapshot
+
+EXIT_PATIENCE = timedelta(seconds=10)
 
 
 def desired(context: TaskContext, status: TaskStatus) -> Decision[TaskStatus]:
@@ -27,9 +32,10 @@ def desired(context: TaskContext, status: TaskStatus) -> Decision[TaskStatus]:
     return Decision(
         status,
         launch=attempt_input.launch(context, status) if unlaunched else None,
+        handover=standby.handover(context, status) if running else None,
         patches=(*_attempt_patches(context, status, running), *_subtask_patches(context, status)),
         deletions=tuple(_deletions(observed, open_attempt, running, is_ending)),
-        wake_at=expires_at,
+        wake_at=earliest([expires_at, *(_exit_due_at(context, status, pod) for pod in observed.pods)]),
     )
 
 
@@ -40,7 +46,15 @@ def _attempt_patches(context: TaskContext, status: TaskStatus, running: Attempt 
     if running and job and is_held(context, status, job) and running.job_uid == job.metadata.uid:
         yield Patch(Kind.JOB, job.metadata, {"spec": {"suspend": False}})
     own_pod = observed.pod_of(running) if running else None
-    yield from (pods.stop_patch(pod) for pod in observed.pods if pod is not own_pod and _needs_stopping(pod))
+    for pod in observed.pods:
+        if pod is not own_pod and _needs_stopping(pod) and not _exit_due_at(context, status, pod):
+            yield pods.stop_patch(pod)
+
+
+def _exit_due_at(context: TaskContext, status: TaskStatus, pod: Pod) -> datetime | None:
+    """Return until when a pod whose report was final is left to exit by itself, unless that time is past."""
+    ended_at = pods.result_taken_at(status, pod)
+    return ended_at + EXIT_PATIENCE if ended_at and context.now < ended_at + EXIT_PATIENCE else None
 
 
 def _subtask_patches(context: TaskContext, status: TaskStatus) -> list[Patch]:
@@ -66,10 +80,12 @@ def _deletions(
     for job in observed.jobs:
         if not (running and job.metadata.name == running.job) and _could_still_start(observed, job):
             yield Deletion(Kind.JOB, job.metadata)
-    # The attempt's report, Role and binding belong to its ServiceAccount, and go with it.
-    for account in () if is_ending else observed.accounts:
-        if not (open_attempt and account.metadata.name == open_attempt.job) and not account.metadata.deleting:
-            yield Deletion(Kind.SERVICE_ACCOUNT, account.metadata)
+    # All of an attempt's rights go with its ServiceAccount or, for a standby pod, with its report.
+    owners = [(Kind.SERVICE_ACCOUNT, account.metadata) for account in observed.accounts]
+    owners += [(Kind.TASK_REPORT, one.metadata) for one in observed.reports if names.STANDBY in one.metadata.labels]
+    for kind, meta in () if is_ending else owners:
+        if not (open_attempt and meta.name == open_attempt.job) and not meta.deleting:
+            yield Deletion(kind, meta)
 
 
 def _could_still_start(observed: TaskSnapshot, job: Job) -> bool:

@@ -13,7 +13,8 @@ A Task that runs a program goes through these stages, and passes over those that
 - ClaimWorkerKey does what Claim does, for the Worker's own idempotency key.
 - Install waits for the packages of `run.requirements`.
 - Review waits for people to approve the input.
-- Admit waits while the Task is suspended or has no concurrency slot, checks the budget, and adds an attempt.
+- Admit waits while the Task is suspended or has no concurrency slot, checks the budget, and adds an attempt. That
+  attempt gets a standby pod if one is ready.
 - Run follows the attempt's pod. If the pod is disrupted or must be stopped, Stopping waits until it has ended.
 - Validate passes the output through rules, a validator and people.
 - Drain waits for subtasks to end, and Done follows. Every Task ends this way, whether or not it succeeded.
@@ -36,6 +37,7 @@ from datetime import datetime
 
 from reeve.api.data import NULL
 from reeve.api.fault import Fault
+from reeve.api.schema.fields import earliest
 from reeve.api.v1alpha1.status import Phase, Reason
 from reeve.api.v1alpha1.task_status import Stage, TaskStatus
 from reeve.engine.conditions import with_times_and_conditions
@@ -100,7 +102,7 @@ def decide(observed: TaskSnapshot, now: datetime, evaluator: Evaluator) -> Decis
         record_write=result.record_write,
         needs_room=result.needs_room,
         events=events.for_change(task, status),
-        wake_at=result.wake_at or decision.wake_at,
+        wake_at=earliest([result.wake_at, decision.wake_at]),
     )
 
 

@@ -10,6 +10,7 @@ from reeve.api import names
 from reeve.api.data import Object, value_of
 from reeve.api.kubernetes.observed import Job, Plain, Pod
 from reeve.api.schema.fields import parse_duration
+from reeve.api.standby import Standby
 from reeve.api.v1alpha1.approval import Approval
 from reeve.api.v1alpha1.budget import Budget
 from reeve.api.v1alpha1.idempotency_record import IdempotencyRecord
@@ -60,10 +61,13 @@ class TaskSnapshot(Snapshot):
     sibling: Task | None = None
     # All Tasks with the same root. They are given only for a pod that is not scheduled, after a live read of pods.
     tasks_of_run: tuple[Task, ...] = ()
+    # The Jobs, pods and reports include those of a standby pod that the Task has recorded, but not yet taken over.
     jobs: tuple[Job, ...] = ()
     pods: tuple[Pod, ...] = ()
     accounts: tuple[Plain, ...] = ()
     reports: tuple[TaskReport, ...] = ()
+    # The standby pods that are ready, and that this Task may take, the oldest first.
+    standbys: tuple[Standby, ...] = ()
     # The last known state of children that are gone.
     gone_jobs: tuple[Job, ...] = ()
     gone_pods: tuple[Pod, ...] = ()

@@ -9,6 +9,7 @@ from reeve.api import names
 from reeve.api.kubernetes.observed import Job, Pod
 from reeve.api.v1alpha1.signal import Signal
 from reeve.api.v1alpha1.task import Task
+from reeve.api.v1alpha1.worker import WorkerSpec
 from reeve.api.v1alpha1.workflow import Workflow, WorkflowSpec
 from reeve.api.v1alpha1.workflow_status import StepStatus
 from reeve.api.v1alpha1.workflow_template import WorkflowTemplate
@@ -36,6 +37,10 @@ class WorkflowSnapshot(Snapshot):
     # The Jobs and pods of the Workflow's Tasks, if they may still be running.
     jobs: tuple[Job, ...] = ()
     pods: tuple[Pod, ...] = ()
+    # The pods anywhere below the Workflow that have yet to stop after a final report, and until when to wait for each.
+    lingering: tuple[tuple[Pod, datetime], ...] = ()
+    # The namespace's Workers, by name.
+    workers: Mapping[str, WorkerSpec] = field(default_factory=dict)
     # The current version of the WorkflowTemplate that spec.template names.
     template: WorkflowTemplate | None = None
     # The child Workflows of template steps.

@@ -68,6 +68,12 @@ def timeout_of(workflow: Workflow) -> str | None:
     return workflow.spec.timeout or (_blueprint(kept.spec).timeout if kept else None)
 
 
+def looks_ahead(workflow: Workflow) -> bool:
+    """False if the Workflow has `lookahead: false`, or else its copy of the template has."""
+    own, kept = workflow.spec.lookahead, workflow.status.template
+    return (_blueprint(kept.spec).lookahead if own is None and kept else own) is not False
+
+
 def is_template_missing(workflow: Workflow) -> bool:
     """True if `spec.template` names a template of which the Workflow has no copy yet."""
     kept = workflow.status.template

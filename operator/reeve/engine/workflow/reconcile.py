@@ -20,7 +20,7 @@ from reeve.engine.conditions import with_times_and_conditions
 from reeve.engine.decision import Decision, Deletion, Patch, object_too_large
 from reeve.engine.kinds import kind_of_task
 from reeve.engine.refusal import Verb
-from reeve.engine.workflow import events, from_template, summary
+from reeve.engine.workflow import events, from_template, lookahead, summary
 from reeve.engine.workflow.context import WorkflowContext, WorkflowSnapshot
 from reeve.engine.workflow.lifecycle import compensation, edits, forward, old_turns, queueing, retention, signalling
 from reeve.engine.workflow.lifecycle.ending import final_result, is_suspended, unwind
@@ -71,7 +71,7 @@ def decide(
         events=events.for_change(before, status),
     )
     decision = _with_orphans_stopped(context, _with_late_tasks_deleted(context, decision))
-    decision = old_turns.with_old_turns_removed(context, decision)
+    decision = replace(old_turns.with_old_turns_removed(context, decision), lookahead=lookahead.of(context, decision))
     return replace(decision, status=before, events=()) if early_create.applies(context, before, decision) else decision
 
 
@@ -161,7 +161,7 @@ def _after_ending(context: WorkflowContext, status: WorkflowStatus) -> Decision[
             if not may_go_on:
                 return Decision(status)
         status = summary.with_records(status, updates.records)
-        if activity:
+        if activity or updates.wake_at:
             return _under_way(context, status, updates, activity)
         ending = ending.but(final=final_result(context, ending, updates.records))
     assert ending.final
@@ -195,7 +195,7 @@ def _under_way(
 ) -> Decision[WorkflowStatus]:
     """Return the decision for a Workflow that has not finished, passing on suspend and resume to its Tasks.
 
-    `activity` is the stage of unwinding, or None while the main steps run.
+    `activity` is the stage of unwinding, or None while the main steps run or their last pods exit.
     """
     suspended = is_suspended(context, status.ending)
     refusal = updates.refusal or context.observed.refusal(Verb.CHANGE, Kind.TASK, Kind.WORKFLOW, Kind.POD)

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from reeve.api.environments import Build, used_by
+from reeve.api.environments import Build
 from reeve.files import transfer
 from reeve.files.blobs import Blobs
 from reeve.files.call import DIGEST, Call, Route
@@ -13,8 +13,7 @@ AREA = "environments"
 
 
 async def download(call: Call) -> web.StreamResponse:
-    digest, task = call.request.match_info["digest"], call.caller.task
-    if not (task and (installed := used_by(task)) and installed.digest == digest):
+    if (digest := call.request.match_info["digest"]) != call.caller.environment:
         raise forbidden(f"{digest} is not the Python environment of the attempt {call.caller.name}")
     return await transfer.send(call, lambda: Blobs(call.space, AREA).open(digest), digest)
 
@@ -28,6 +27,6 @@ async def upload(call: Call) -> web.StreamResponse:
 
 
 ROUTES = (
-    Route("GET", f"/{AREA}/{DIGEST}", download, (Role.ATTEMPT,)),
+    Route("GET", f"/{AREA}/{DIGEST}", download, (Role.ATTEMPT, Role.STANDBY)),
     Route("POST", f"/{AREA}", upload, (Role.ATTEMPT,)),
 )

@@ -4,6 +4,7 @@ import os
 import site
 import sys
 from collections.abc import Mapping
+from functools import cache
 
 from reeve_worker.errors import FileError
 from reeve_worker.values import DIRECTORY_KEY
@@ -18,8 +19,9 @@ def default_folder() -> str:
     return os.path.join(os.environ.get("REEVE_FILES_FOLDER", "/reeve-files"), "environment")
 
 
+@cache
 def unpack_own() -> str:
-    """Download the environment that the operator has named for this attempt, and return its folder."""
+    """Download the environment that the operator has named for this pod, once, and return its folder."""
     unpack(os.environ["REEVE_ENVIRONMENT"], os.environ["REEVE_ENVIRONMENT_PYTHON"], default_folder())
     return default_folder()
 

@@ -1,6 +1,6 @@
 """How a `supervise` step differs from the other kinds that create Tasks."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from reeve.api.fault import located
@@ -34,6 +34,9 @@ class SuperviseKind(TaskKind):
         assert work.supervise
         offered = {f"supervise.workers[{index}]": name for index, name in enumerate(work.supervise.workers)}
         return {"supervise.planner": work.supervise.planner} | offered
+
+    def programs_to_come(self, work: Work, status: TaskStatus | None) -> Sequence[str | None]:
+        return [*self.workers(work).values()]
 
     def earlier_forms(self, step: Step, tasks: Iterable[Task]) -> list[Step]:
         current = step.supervise

@@ -7,6 +7,8 @@ after that is decided in `task_stages/retry.py`.
 `attempt_input.py` decides what the worker's pod is given. It takes the command from `engine/run_kinds/`, and
 `reeve/sandbox/job.py` turns the result into a manifest.
 
+`standby.py` gives an attempt a pod that was started ahead.
+
 For files, `file_access.py` decides whether the pod gets the file service and where its files are, `file_guard.py`
 checks the files that the worker names, and `file_failures.py` explains a transfer that failed.
 """

@@ -11,15 +11,17 @@ from operator import attrgetter
 from reeve.api import files
 from reeve.api.data import Payload
 from reeve.api.fault import Fault
+from reeve.api.schema.fields import earliest
 from reeve.api.stored import job_name
 from reeve.api.text import quote
 from reeve.api.v1alpha1.status import Reason, Usage
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.task_status import Attempt, Stage, TaskStatus
+from reeve.engine import pods
 from reeve.engine.controls import WHILE_SUSPENDED
 from reeve.engine.run_kinds import run_kind_of
 from reeve.engine.task_stages import decision_log, refused_writes, retry, transitions
-from reeve.engine.task_stages.attempt import attempt_input, file_access
+from reeve.engine.task_stages.attempt import attempt_input, file_access, standby
 from reeve.engine.task_stages.context import StageResult, TaskContext, program, with_attempt, worker_name
 from reeve.engine.task_stages.gates import records
 
@@ -32,6 +34,9 @@ def admit(context: TaskContext, status: TaskStatus) -> StageResult:
     task, name = context.observed.task, worker_name(context.spec, status)
     if context.spec.suspend:
         return StageResult(status.but(reason=Reason.SUSPENDED, message=WHILE_SUSPENDED))
+    deadlines = (pods.lingers_until(status, pod) for pod in context.observed.pods)
+    if until := earliest(deadline for deadline in deadlines if deadline and context.now < deadline):
+        return StageResult(status, until)  # two attempts of a Task never overlap
     limit, permit = context.program(status).concurrency, context.observed.permit
     if permit.spent:
         status = decision_log.record(context, status, "BudgetStop", Reason.BUDGET_EXCEEDED, about=permit.spent)
@@ -67,8 +72,8 @@ def admit(context: TaskContext, status: TaskStatus) -> StageResult:
             checkpoint_files=tuple(sorted(files.digests_in(status.checkpoint))) or None,
         )
         admitted = with_attempt(admitted, with_files)
-        # This is only a check. `engine/task/desired_children.py` builds the Launch that is used.
-        attempt_input.launch(context, admitted)
+        # This Launch is only checked. `engine/task/desired_children.py` builds the one that is used.
+        admitted = standby.with_pod_claimed(context, admitted, attempt_input.launch(context, admitted))
     except Fault as fault:
         return StageResult(retry.fall_back(context, status, fault.reason, fault.message))
     return StageResult(admitted.but(attempts=admitted.attempts[-ATTEMPTS_KEPT:]))

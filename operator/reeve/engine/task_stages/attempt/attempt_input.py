@@ -16,7 +16,7 @@ from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.task_status import TaskStatus
 from reeve.engine.checks import render_arguments
 from reeve.engine.run_kinds import run_kind_of
-from reeve.engine.task_stages.attempt import environment
+from reeve.engine.task_stages.attempt import environment, reports
 from reeve.engine.task_stages.attempt.file_access import Layout
 from reeve.engine.task_stages.context import TaskContext
 from reeve.engine.task_stages.gates.idempotency import key_for_worker
@@ -44,6 +44,7 @@ def launch(context: TaskContext, status: TaskStatus) -> Launch:
         "REEVE_REVISION": str(about["revision"]),
         "REEVE_IDEMPOTENCY_KEY": about["idempotencyKey"],
     }
+    variables |= {"REEVE_FINAL": "true"} if reports.may_be_final(worker) else {}
     plain = Launch(
         task=task.metadata,
         job=attempt.job,

@@ -8,17 +8,19 @@ A builder's result is of no use if the builder had failed before the Task came, 
 missing from the store. The Task then records that builder's UID, deletes it, and waits for the next of that name.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from reeve.api import environments, names
+from reeve.api.data import Object
 from reeve.api.environments import Build, PackageIndex
 from reeve.api.fault import Fault
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.launch import Launch
 from reeve.api.text import clip
 from reeve.api.v1alpha1.access import Access, PodOptions, Source
-from reeve.api.v1alpha1.requirements import Environment
+from reeve.api.v1alpha1.requirements import Environment, Installed
 from reeve.api.v1alpha1.status import Phase, Reason
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.task_status import Stage, TaskStatus
@@ -44,7 +46,8 @@ def install(context: TaskContext, status: TaskStatus) -> StageResult:
     if worker.run.requirements is None or (status.environment and status.environment.installed):
         return StageResult(status.but(stage=Stage.REVIEW))
     try:
-        return _wait_for_builder(context, status, _build_for(context, worker))
+        build = build_for(worker, context.observed.grants, context.observed.task.metadata.namespace)
+        return _wait_for_builder(context, status, build)
     except Fault as fault:
         return StageResult(retry.fall_back(context, status, fault.reason, fault.message))
 
@@ -55,8 +58,9 @@ def _check_builder(context: TaskContext) -> None:
         raise Fault(Reason.ACCESS_DENIED, "it does not install from the package index that the namespace is granted")
 
 
-def _build_for(context: TaskContext, worker: WorkerSpec) -> Build:
-    source = package_index(context.observed.grants, context.observed.task.metadata.namespace)
+def build_for(worker: WorkerSpec, grants: Sequence[Object], namespace: str) -> Build:
+    """Return what a builder must install for the program. Raise Fault if the namespace cannot have a builder."""
+    source = package_index(grants, namespace)
     architecture = ((worker.pod and worker.pod.node_selector) or {}).get(ARCHITECTURE)
     requirements = tuple(sorted({*(worker.run.requirements or ())}))
     return Build(**dict(source), requirements=requirements, architecture=architecture)
@@ -112,8 +116,14 @@ def in_launch(launch: Launch, task: Task, status: TaskStatus) -> Launch:
         secrets = (Source(name=build.secret, mount_path=environments.SECRET_FOLDER),) if build.secret else None
         access = Access(secrets=secrets, networks=(build.network,) if build.network else None)
         return replace(launch, worker=worker.but(access=access, pod=pod.but(labels={names.ENVIRONMENT: build.key})))
-    if not (installed := status.environment and status.environment.installed):
+    return with_installed(launch, status.environment.installed if status.environment else None)
+
+
+def with_installed(launch: Launch, installed: Installed | None) -> Launch:
+    """Return the launch with the environment that its pod is to unpack, if there is one."""
+    if installed is None:
         return launch
+    worker, pod = launch.worker, launch.worker.pod or PodOptions()
     pod = pod.but(node_selector=(pod.node_selector or {}) | {ARCHITECTURE: installed.architecture})
     variables = {"REEVE_ENVIRONMENT": installed.digest, "REEVE_ENVIRONMENT_PYTHON": installed.python}
     return replace(launch, worker=worker.but(pod=pod), variables={**launch.variables, **variables})

@@ -1,5 +1,6 @@
 """Decides whether an attempt may use the file service, and where a program without the SDK finds its files."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,7 +28,7 @@ def service_address(context: TaskContext, status: TaskStatus) -> str | None:
         why = "packages are kept in the file service"
     if not (why or kind.may_store_files(run)):
         return None
-    address = observed.files.require_address() if _is_enabled(context) else None
+    address = observed.files.require_address() if is_enabled(observed.grants) else None
     if why and address is None:
         raise Fault(Reason.FILES_UNAVAILABLE, f"{why}, but {how_to_get_files(context)}")
     return address
@@ -36,7 +37,7 @@ def service_address(context: TaskContext, status: TaskStatus) -> str | None:
 def how_to_get_files(context: TaskContext) -> str:
     """Return what is missing for files in the Task's namespace, with the commands that add it."""
     namespace = context.observed.task.metadata.namespace
-    if _is_enabled(context):
+    if is_enabled(context.observed.grants):
         return f"the file service is not installed; an admin installs it with: {files.INSTALL_COMMAND}"
     return (
         f"namespace {namespace} has no files; an admin installs the service once with: {files.INSTALL_COMMAND} "
@@ -44,9 +45,10 @@ def how_to_get_files(context: TaskContext) -> str:
     )
 
 
-def _is_enabled(context: TaskContext) -> bool:
+def is_enabled(rules: Sequence[Object]) -> bool:
+    """True if the rules of the namespace's grants Role give it the file service."""
     grant = grants.FILES_GRANT
-    return any(grants.allows(rule, *grant.kind.value, grant.name) for rule in context.observed.grants)
+    return any(grants.allows(rule, *grant.kind.value, grant.name) for rule in rules)
 
 
 @dataclass(frozen=True)

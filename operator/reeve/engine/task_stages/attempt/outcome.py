@@ -22,6 +22,8 @@ PERMANENT_EXIT = 65
 ASK_AGAIN = timedelta(seconds=5)
 SIGNAL_EXITS = range(129, 160)
 KILLED_EXIT = 137
+# A standby pod that ends with no assignment starts its error text with this.
+UNASSIGNED = "Unassigned"
 # A worker that may have done its work, but cannot deliver the output, starts its error text with one of these.
 OUTPUT_FAULTS = (Reason.TOO_LARGE, Reason.INVALID_OUTPUT, Reason.OUTCOME_UNKNOWN, Reason.TIMED_OUT)
 
@@ -36,7 +38,8 @@ def ended_before(pod: Pod, moment: datetime | None) -> bool:
 
 
 def conclude(context: TaskContext, status: TaskStatus, pod: Pod | None) -> StageResult:
-    """End the attempt, whose pod cannot run any more. Pass None if it was stopped, and its exit was never seen.
+    """End the attempt, whose pod cannot run any more. Pass None if its exit was never seen: it was stopped, or its
+    report is final.
 
     If the worker has named files that only the file service can confirm, wait for that service, until a cancel.
     """
@@ -76,8 +79,9 @@ def _of_pod(context: TaskContext, status: TaskStatus, pod: Pod) -> Outcome:
 
 
 def _without_exit(context: TaskContext, status: TaskStatus) -> Outcome:
-    stop = status.attempts[-1].stop
-    is_reported = stop and stop.reason == Reason.OUTCOME_UNKNOWN and reports.output_text(context, status) is not None
+    if (stop := status.attempts[-1].stop) is None:
+        return _checked_output(context, status, None, Exit(0, "Completed", "", context.now))
+    is_reported = stop.reason == Reason.OUTCOME_UNKNOWN and reports.output_text(context, status) is not None
     if is_reported and not (
         context.program(status).run.output_files and not file_guard.stored_outputs(context, status)
     ):
@@ -99,6 +103,8 @@ def _of_exit(context: TaskContext, status: TaskStatus, pod: Pod, end: Exit) -> O
     stated = Outcome(reason, rest, exit_code=end.code, permanent=end.code == PERMANENT_EXIT)
     if end.reason == "Unknown":  # the runtime restarted, with its node perhaps
         return Outcome(Reason.DISRUPTED, "its node or container runtime restarted", exit_code=end.code)
+    if reason == UNASSIGNED and status.attempts[-1].standby:
+        return Outcome(Reason.DISRUPTED, f"its standby pod ended before the work reached it: {rest}")
     if end.container != names.CONTAINER and not end.is_clean:
         return file_failures.of_helper(context, status, pod, end, stated)
     if end.container == names.STORE:

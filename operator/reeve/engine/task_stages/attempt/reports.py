@@ -11,6 +11,7 @@ from reeve.api.kubernetes.observed import Pod
 from reeve.api.v1alpha1.status import Usage
 from reeve.api.v1alpha1.task_report import ReportedUsage, ReportStatus
 from reeve.api.v1alpha1.task_status import TaskStatus
+from reeve.api.v1alpha1.worker import WorkerSpec
 from reeve.engine.task_stages import transitions
 from reeve.engine.task_stages.attempt import file_guard
 from reeve.engine.task_stages.context import TaskContext, with_attempt
@@ -20,12 +21,27 @@ COST_DECIMALS = 30
 
 
 def observe(context: TaskContext, status: TaskStatus, pod: Pod | None) -> TaskStatus:
-    """Return the status with the container's start time and the contents of the observed report."""
+    """Return the status with the time at which the work started, and the contents of the observed report."""
     attempt = status.attempts[-1]
-    if pod and pod.started_at and not attempt.started_at:
-        status = with_attempt(status, attempt.but(started_at=pod.started_at))
     report = context.observed.report_of(attempt)
+    assigned_at = report.spec.assignment.at if report and report.spec.assignment else None
+    started_at = assigned_at if attempt.standby else pod and pod.started_at
+    if started_at and not attempt.started_at:
+        status = with_attempt(status, attempt.but(started_at=started_at))
     return _copy_report(context, status, report.status) if report else status
+
+
+def may_be_final(worker: WorkerSpec) -> bool:
+    """True if the program's report can end its attempt. Python may write to a volume for as long as it is exiting."""
+    has_volume = worker.run.python is not None and worker.access and worker.access.volumes
+    return worker.run.uses_sdk and worker.run.has_report and not has_volume
+
+
+def is_final(context: TaskContext, status: TaskStatus) -> bool:
+    """True if the runner has reported that the latest attempt has succeeded, and that only its exit is left."""
+    report = context.observed.report_of(status.attempts[-1])
+    is_marked = report and report.status.final and report.status.output is not None
+    return bool(is_marked and status.attempts[-1].started_at) and may_be_final(context.program(status))
 
 
 def read_final(context: TaskContext, status: TaskStatus) -> TaskStatus:

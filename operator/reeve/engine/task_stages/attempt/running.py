@@ -12,7 +12,7 @@ from reeve.api.text import clip, printable
 from reeve.api.v1alpha1.status import Reason
 from reeve.api.v1alpha1.task_status import TaskStatus
 from reeve.engine.refusal import Cause, Refusal, Verb
-from reeve.engine.task_stages.attempt import file_failures, file_guard, outcome, reports, siblings, stopping
+from reeve.engine.task_stages.attempt import file_failures, file_guard, outcome, reports, siblings, standby, stopping
 from reeve.engine.task_stages.context import StageResult, TaskContext, with_attempt
 
 # A refused pod or a volume that will not mount shows only as an Event. Events are read after these delays.
@@ -31,6 +31,10 @@ def follow(context: TaskContext, status: TaskStatus) -> StageResult:
     observed, attempt = context.observed, status.attempts[-1]
     job, pod = observed.job_of(attempt), observed.pod_of(attempt)
     status = reports.observe(context, status, pod)
+    if (waiting := standby.undelivered(observed, attempt)) and not context.spec.cancel:
+        return standby.wait_for_delivery(context, status, waiting)
+    if reports.is_final(context, status) and not (pod and pod.exit):
+        return outcome.conclude(context, status, None)
     if pod and pod.disruption and not outcome.ended_before(pod, pod.disruption.at):
         return stopping.disrupted(context, status, pod)
     if pod and not pod.may_run:

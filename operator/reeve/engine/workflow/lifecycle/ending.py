@@ -3,6 +3,9 @@
 Unwinding has three stages: stop the steps that still run, compensate unless the Workflow succeeded, and run `finally`.
 """
 
+from datetime import datetime
+
+from reeve.api.schema.fields import earliest
 from reeve.api.v1alpha1.status import Phase, Reason
 from reeve.api.v1alpha1.workflow_status import Ending, Result, StepStatus
 from reeve.engine import children, controls
@@ -16,7 +19,10 @@ from reeve.engine.workflow.steps.walk import fails_the_workflow, walk
 
 
 def unwind(context: WorkflowContext, ending: Ending, records: Records) -> tuple[StepUpdates, Reason | None]:
-    """Advance the unwinding, and return the updates with the stage that it is in, or with None once it is done."""
+    """Advance the unwinding, and return the updates with the stage that it is in.
+
+    The stage is None once it is done, or if the updates have a `wake_at`, while it waits for pods to exit.
+    """
     graph, updates = context.graph, StepUpdates(dict(records))
     finally_names = {node.name for node in graph.finally_steps}
     running = [
@@ -28,12 +34,13 @@ def unwind(context: WorkflowContext, ending: Ending, records: Records) -> tuple[
     stopping = bool(running) or any(context.orphans)
     for node in graph.steps:
         updates.records[node.name] = _stopped(context, node, records[node.name], ending, stopping=stopping)
-    if stopping:
+    updates.wake_at = None if stopping else _exits_due_at(context, ending)
+    if stopping or updates.wake_at:
         updates.records = {
             name: item_status.with_updated_ledgers(record, context) for name, record in updates.records.items()
         }
         updates.patches += controls.cancel(running)
-        return updates, Reason.STOPPING
+        return updates, Reason.STOPPING if stopping else _activity_so_far(context)
     suspended = is_suspended(context, ending)
     # Once `finally` has begun, compensation is over, unless a resume tries a failed compensation again.
     skip_compensation = any(records[name].ledger.created for name in finally_names) and not ending.resumed
@@ -46,6 +53,21 @@ def unwind(context: WorkflowContext, ending: Ending, records: Records) -> tuple[
     states = walk(context, graph.finally_steps, updates.records, ending)
     schedule(context, updates, states, states, suspended=suspended)
     return updates, Reason.FINALIZING if updates.busy else None
+
+
+def _exits_due_at(context: WorkflowContext, ending: Ending) -> datetime | None:
+    """Return until when to wait for the pods whose reports were final, or None if nothing need wait for them.
+
+    Compensation, `finally` and the next run of a concurrency key must not overlap them. Any other run ends as soon as
+    their logs can be read, which is once the kubelet has reported their start.
+    """
+    must_stop = ending.phase is not Phase.SUCCEEDED or context.graph.finally_steps or context.graph.concurrency_key
+    return earliest(until for pod, until in context.observed.lingering if must_stop or not pod.started_at)
+
+
+def _activity_so_far(context: WorkflowContext) -> Reason | None:
+    shown = context.observed.workflow.status.reason
+    return next((one for one in (Reason.STOPPING, Reason.COMPENSATING, Reason.FINALIZING) if one == shown), None)
 
 
 def is_suspended(context: WorkflowContext, ending: Ending | None) -> bool:
