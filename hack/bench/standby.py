@@ -56,10 +56,15 @@ async def gaps(client: Client) -> Figures:
             before = await probe.read(client)
             await space.run(chain(15, TIMED) | {"lookahead": lookahead})
             await asyncio.sleep(SETTLE_SECONDS)
-            figures["standby writes"] = ((await probe.read(client)).writes - before.writes) / 15
+            writes = (await probe.read(client)).writes - before.writes
             times = sorted([task["status"]["output"] async for task in client.list(Kind.TASK, space.name)])
         figures[name] = median(began - ended for (_, ended), (began, _) in pairwise(times)) * 1000
-    return figures
+    # The first step starts cold, so a run of only that step is taken off.
+    async with fresh(client) as space:
+        before = await probe.read(client)
+        await space.run(chain(1, TIMED))
+        await asyncio.sleep(SETTLE_SECONDS)
+        return figures | {"standby writes": (writes - ((await probe.read(client)).writes - before.writes)) / 14}
 
 
 async def empty_steps(client: Client) -> Figures:

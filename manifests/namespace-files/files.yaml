@@ -8,6 +8,8 @@ rules:
 - {apiGroups: [batch], resources: [jobs], verbs: [get]}
 # To read which files an attempt was given.
 - {apiGroups: [reeve.dev], resources: [tasks], verbs: [get]}
+# To follow a standby pod to its Task in the moment before that Task has taken over the Job.
+- {apiGroups: [reeve.dev], resources: [taskreports], verbs: [get]}
 # To find every reference to a file before it removes one.
 - {apiGroups: [reeve.dev], resources: [workflows, workflowtemplates, tasks, workers, taskreports, idempotencyrecords], verbs: [list]}
 # To check people's tickets, and delete those that have expired.

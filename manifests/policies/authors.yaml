@@ -93,7 +93,7 @@ kind: ValidatingAdmissionPolicyBinding
 metadata: {name: reeve-keys}
 spec: {policyName: reeve-keys, validationActions: [Deny]}
 ---
-# A copy of an attempt's Job or pod would run its worker again, with no Task to account for it.
+# A copy of an attempt's Job would run its worker again, with no Task to account for it.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {name: reeve-copies}
@@ -104,7 +104,6 @@ spec:
       matchExpressions: [{key: reeve.dev/task-uid, operator: Exists}]
     resourceRules:
     - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE], resources: [jobs]}
-    - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], resources: [pods]}
   matchConditions:
   - name: anyone-else
     expression: request.userInfo.username != 'system:serviceaccount:reeve-system:reeve'
@@ -116,10 +115,31 @@ spec:
   - message: an attempt's Job or pod cannot be restored, since its worker would run again; leave out what has the label
       reeve.dev/task-uid
     reason: Forbidden
-    expression: |-
-      request.resource.resource == 'pods' && !('velero.io/restore-name' in object.metadata.labels)
+    expression: "false"
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata: {name: reeve-copies}
 spec: {policyName: reeve-copies, validationActions: [Deny]}
+---
+# The same for pods. It is a policy of its own, so that its selector spares every other pod the cost of a check.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: reeve-copied-pods}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    objectSelector:
+      matchExpressions: [{key: reeve.dev/task-uid, operator: Exists}, {key: velero.io/restore-name, operator: Exists}]
+    resourceRules:
+    - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], resources: [pods]}
+  validations:
+  - message: an attempt's Job or pod cannot be restored, since its worker would run again; leave out what has the label
+      reeve.dev/task-uid
+    reason: Forbidden
+    expression: "false"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: reeve-copied-pods}
+spec: {policyName: reeve-copied-pods, validationActions: [Deny]}

@@ -10,6 +10,12 @@ spec:
   matchConditions:
   - name: the-operator
     expression: request.userInfo.username == 'system:serviceaccount:reeve-system:reeve'
+  # Each policy that applies costs the API server three more copies of the Job.
+  - name: uses-files
+    expression: |-
+      [dyn(object).spec.template].exists(pod, 'reeve.dev/files' in pod.?metadata.?labels.orValue({}) ||
+        pod.spec.?volumes.orValue([]).exists(one, has(one.projected)) ||
+        (pod.spec.containers + pod.spec.?initContainers.orValue([])).exists(one, one.name != 'worker'))
   variables:
   - {name: template, expression: dyn(object).spec.template}
   - name: containers
@@ -20,15 +26,10 @@ spec:
   - name: holders
     expression: |-
       variables.containers.filter(one, one.?volumeMounts.orValue([]).exists(mount, mount.name in variables.tokens))
-  - name: usesFiles
-    expression: |-
-      size(variables.tokens) > 0 || size(variables.helpers) > 0 ||
-      'reeve.dev/files' in variables.template.?metadata.?labels.orValue({})
   validations:
   - message: it uses the file service, which the Role reeve-grants does not list; see reeve enable --files
     reason: Forbidden
     expression: |-
-      !variables.usesFiles ||
       authorizer.group('reeve.dev').resource('services').namespace(request.namespace).name('files').check('use').allowed()
   - message: a helper container runs only Reeve's program for files
     reason: Forbidden

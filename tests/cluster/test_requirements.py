@@ -10,7 +10,7 @@ import pytest
 from reeve.api.environments import Build
 from reeve.api.kubernetes.kinds import Kind
 from tests.support.cluster import OPERATOR_USER, Refused, command
-from tests.support.manifests import ROOT, plain, step, steps_of, task, workflow
+from tests.support.manifests import ROOT, plain, step, steps_of, task, worker, workflow
 from tests.support.wheels import INDEX, serve_in
 
 DATEUTIL = ["python-dateutil==4.*"]
@@ -54,11 +54,14 @@ def test_one_builder_serves_every_step_and_only_it_reaches_the_index(files_space
     serve_in(space, "python-dateutil", "tzdata", python_secret=["login"])
     index = space.get(Kind.POD, "wheels")["status"]["podIP"]
     each = {"forEach": [0, 1, 2], "input": {"n": "<% item %>", "file": "<% steps.write.output %>"}}
+    # A standby pod has the environment built, and unpacks it before it says that it is ready.
+    space.apply(worker("try", run={"python": TRY, "requirements": DATEUTIL}, standby=1))
+    space.until(lambda status: status.get("standby", {}).get("ready"))
     status = space.finish(
         workflow(
             step("write", run={"python": WRITE}),
             step("parse", run={"python": PARSE, "requirements": DATEUTIL}, **each),
-            step("try", run={"python": TRY, "requirements": DATEUTIL}, input={"index": index}),
+            step("try", worker="try", input={"index": index}),
             step("typo", run={"python": PARSE, "requirements": ["python-datutil"]}, optional=True),
             output={"days": "<% steps.parse.output %>", "tried": "<% steps['try'].output %>"},
         )
@@ -68,6 +71,7 @@ def test_one_builder_serves_every_step_and_only_it_reaches_the_index(files_space
     assert tried["index"].startswith(("TimeoutError", "ConnectionRefusedError"))
     assert "only the Task that Reeve creates" in tried["store"]
     assert "was not given" in tried["as a file"]
+    assert space.all(Kind.TASK, step="try")[0]["status"]["attempts"][0]["standby"]
     assert (typo["reason"], "python-datutil was not found" in typo["message"]) == ("RequirementsFailed", True)
     environment = space.all(Kind.TASK, step="parse")[0]["status"]["environment"]
     assert environment["installed"]["packages"] == ["python-dateutil==4.0.0", "tzdata==2026.6"]

@@ -55,12 +55,19 @@ def run(input, task):
     tell("done")
     return state["sum"]
 """
+PYTHON_DOUBLE = (
+    PYTHON[: PYTHON.index("    state =")] + '    time.sleep(3)\n    tell("done")\n    return input["n"] * 2\n'
+)
+# It has no network, so that its pod is started ahead. It cannot reach the witness either.
+CHECK = "def run(input, task): return input"
 
 
 def flow(number, witness):
     common = {"retry": {"limit": 5}}
     return workflow(
-        step("first", worker="double", input={"n": number, "witness": witness}, **common),
+        step(
+            "first", worker="warm-double" if number % 2 else "double", input={"n": number, "witness": witness}, **common
+        ),
         step(
             "each",
             worker="double",
@@ -69,8 +76,9 @@ def flow(number, witness):
             **common,
         ),
         step("sum", worker="add", input={"numbers": "<% steps.each.output %>", "witness": witness}, **common),
+        step("check", run={"python": CHECK}, input="<% steps.sum.output %>", **common),
         name=f"flow-{number}",
-        output="<% steps.sum.output %>",
+        output="<% steps.check.output %>",
     )
 
 
@@ -94,20 +102,43 @@ def start_witness(space):
     return address
 
 
-def strike_pods(space, rng, count):
+def strike_pods(space, rng, claimed=()):
+    """Strike a live pod, a waiting standby pod, a pod of any kind, and one of the `claimed` Jobs' pods."""
     pods = [pod for pod in space.all(Kind.POD) if names.TASK in pod["metadata"].get("labels", {})]
     live = [pod for pod in pods if pod["status"]["phase"] in ("Pending", "Running")]
-    struck = 0
-    for pod in rng.sample(live, min(count, len(live))) + rng.sample(pods, min(1, len(pods))):
+    groups = {
+        "working": [pod for pod in live if pod["metadata"]["labels"][names.TASK]],
+        "waiting": [pod for pod in live if not pod["metadata"]["labels"][names.TASK]],
+        "any": pods,
+        "claimed": [pod for pod in live if pod["metadata"]["labels"][names.JOB] in claimed],
+    }
+    struck = Counter()
+    for group, pod in ((group, rng.choice(found)) for group, found in groups.items() if found):
         name, blow = pod["metadata"]["name"], rng.choice(["delete", "force", "evict"])
         try:
             space.evict(name) if blow == "evict" else space.delete(
                 Kind.POD, name, gracePeriodSeconds=30 * (blow == "delete")
             )
-            struck += 1
+            struck[group] += 1
         except Refused:  # it went meanwhile
             pass
     return struck
+
+
+def allow_assignments(space, *, allowed):
+    """Take away or give back the operator's right to assign, so that a kill finds claims recorded but not delivered."""
+    rules = space.get(Kind.ROLE, "reeve-operator")["rules"]
+    at = next(index for index, rule in enumerate(rules) if rule["resources"] == ["taskreports"])
+    verbs = [verb for verb in rules[at]["verbs"] if verb != "patch"] + ["patch"] * allowed
+    space.patch(Kind.ROLE, "reeve-operator", [{"op": "replace", "path": f"/rules/{at}/verbs", "value": verbs}])
+
+
+def undelivered_claims(space):
+    attempts = (attempt for task in space.all(Kind.TASK) for attempt in task["status"].get("attempts", ()))
+    unassigned = {one["metadata"]["name"] for one in space.all(Kind.TASK_REPORT) if "assignment" not in one["spec"]}
+    return {
+        attempt["job"] for attempt in attempts if attempt.get("standby") and "finishedAt" not in attempt
+    } & unassigned
 
 
 def seconds_to_take_over(stop):
@@ -126,7 +157,7 @@ def run_again(record, tasks):
     again = 0
     for task in tasks:
         status = task["status"]
-        if status["phase"] == "Succeeded":
+        if status["phase"] == "Succeeded" and "worker" in task["spec"]:
             own, last = starts[task["metadata"]["annotations"][names.WORK]], status["attempts"][-1]["number"]
             recorded_at = datetime.fromisoformat(status["finishedAt"]).timestamp()
             assert own, "a step succeeded that no worker ran"
@@ -136,17 +167,21 @@ def run_again(record, tasks):
 
 
 def main(seed):
-    rng, struck, takeovers = random.Random(seed), 0, []
+    rng, struck, takeovers, caught = random.Random(seed), Counter(), [], set()
     outages.wait_for_operator()
     with Space("chaos") as space:
         witness = start_witness(space)
         reach = {"access": {"networks": ["witness"]}}
-        space.apply(worker("double", SHELL, **reach), worker("add", run={"python": PYTHON}, **reach))
+        space.apply(worker("double", SHELL, **reach), worker("add", run={"python": PYTHON}, standby=2, **reach))
+        space.apply(worker("warm-double", run={"python": PYTHON_DOUBLE}, standby=3, **reach))
         for kill in range(KILLS):
+            if kill % 2:
+                eventually(lambda: space.get(Kind.WORKER, "warm-double")["status"].get("standby", {}).get("ready"))
+                allow_assignments(space, allowed=False)
             space.apply(*(flow(number, witness) for number in range(kill, WORKFLOWS, KILLS)))
             for _ in range(rng.randint(2, 4)):
                 time.sleep(rng.uniform(0.5, 2))
-                struck += strike_pods(space, rng, 1)
+                struck += strike_pods(space, rng)
             if kill == KILLS // 2:
                 print("restarting the API server", flush=True)
                 outages.restart_api_server()
@@ -155,8 +190,10 @@ def main(seed):
             def kill_and_strike(_):
                 nonlocal struck
                 outages.kill_leader()
+                caught.update(claimed := undelivered_claims(space))
+                allow_assignments(space, allowed=True)
                 time.sleep(rng.uniform(0, 5))
-                struck += strike_pods(space, rng, 1)
+                struck += strike_pods(space, rng, claimed)
 
             takeovers.append(seconds_to_take_over(kill_and_strike))
             print(f"kill {kill + 1} of {KILLS}: a new leader after {takeovers[-1]:.1f} s", flush=True)
@@ -173,7 +210,11 @@ def main(seed):
         "recorded steps run again": run_again(record, tasks),
     }
     attempts = Counter(attempt.get("reason") for task in tasks for attempt in task["status"].get("attempts", []))
-    print(f"\n{WORKFLOWS} workflows, {len(tasks)} Tasks, {KILLS} kills, 1 API server restart, {struck} pods struck")
+    print(f"\n{WORKFLOWS} workflows, {len(tasks)} Tasks, {KILLS} kills, 1 API server restart")
+    print(f"pods struck: {json.dumps(struck)}; claims that a kill caught before their assignment: {len(caught)}")
+    warm = sum(attempt.get("standby", False) for task in tasks for attempt in task["status"].get("attempts", []))
+    print(f"attempts on standby pods: {warm}")
+    assert caught, "no kill came between a claim and its assignment"
     print(f"attempts: {json.dumps(attempts)}")
     print(f"the workers' own record: {record.count('start/')} starts, {record.count('done/')} completions")
     print(f"new leader after a kill: {min(takeovers):.1f} to {max(takeovers):.1f} s; after SIGTERM: {handover:.1f} s")

@@ -1,6 +1,7 @@
 """Async scenarios, alone or against a server on loopback."""
 
 import asyncio
+import subprocess
 
 import aiohttp
 from aiohttp import web
@@ -27,3 +28,13 @@ def against(answer, scenario):
             return await scenario(Connection(str(server.make_url("")), session))
 
     return run(main)
+
+
+def new_certificate(folder):
+    """Write ca.crt, a certificate for 127.0.0.1, and its key. Return both paths."""
+    certificate, key = folder / "ca.crt", folder / "key"
+    words = (
+        "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=api -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run(["openssl", *words.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    return certificate, key

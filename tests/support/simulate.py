@@ -8,6 +8,7 @@ from tests.support.file_simulation import WithFiles, WithRequirements
 from tests.support.queue_simulation import WithRivals
 from tests.support.refund_simulation import Refunds
 from tests.support.simulation import LastingTrouble, Restore, Simulation
+from tests.support.standby_simulation import WithStandby
 
 
 def main(first, count):
@@ -15,7 +16,7 @@ def main(first, count):
     faults, endings, failed = Counter(), Counter(), []
     for seed in range(first, first + count):
         try:
-            kinds = (Simulation, LastingTrouble, Restore, WithFiles, WithRequirements, Refunds, WithRivals)
+            kinds = (Simulation, LastingTrouble, Restore, WithFiles, WithRequirements, Refunds, WithRivals, WithStandby)
             simulation, *others = (kind(seed).run() for kind in kinds)
         except Exception as error:
             failed.append(seed)

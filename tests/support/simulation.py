@@ -47,14 +47,16 @@ def approve_all(world):
             world.signal(step, {"fits": True})
 
 
-def clean_run(manifest):
+def clean_run(manifest, workers=WORKERS):
     world = World()
     world.enable_files()
     world.people = approve_all
-    return world.finish(*WORKERS, manifest)
+    return world.finish(*workers, manifest)
 
 
 class Simulation:
+    workers = WORKERS
+
     def __init__(self, seed):
         self.rng = rng = random.Random(seed)
         self.world, self.manifest = World(), random_workflow(rng)
@@ -77,7 +79,7 @@ class Simulation:
 
     def run(self):
         world = self.world
-        world.apply(*WORKERS, self.manifest)
+        world.apply(*self.workers, self.manifest)
         world.wire.fault = self._on_call
         for _ in range(self.rng.choice([200, 600, 1500])):
             self._move()
@@ -92,7 +94,7 @@ class Simulation:
         self._finish_and_compare()
         if world.status["phase"] != "Succeeded" and self.rng.random() < 0.5:
             self._resume()
-        world.wait(600)
+        self._let_it_rest()
         assert not world.node.running, "a container was left running"
         assert list(world.api.objects[Kind.SERVICE_ACCOUNT]) == [SHARED_ACCOUNT], "an account outlived its attempt"
         assert not world.api.all(Kind.ROLE_BINDING), "the shared ServiceAccount keeps an attempt's right"
@@ -100,6 +102,9 @@ class Simulation:
         expiring = {*world.api.objects[Kind.IDEMPOTENCY_RECORD], *builders}
         assert {key.name for key in world.operator.due} <= expiring, "the operator polls"
         return self
+
+    def _let_it_rest(self):
+        self.world.wait(600)
 
     def _move(self):
         world, rng = self.world, self.rng
@@ -121,7 +126,7 @@ class Simulation:
     def _finish_and_compare(self):
         self.world.wait(0)
         uncancelled = self.manifest | {"spec": self.manifest["spec"] | {"cancel": False}}
-        status, clean = self.world.finish(), clean_run(uncancelled)
+        status, clean = self.world.finish(), clean_run(uncancelled, self.workers)
         # A workflow that has been compensated, or has ended and is cancelled, takes no more edits.
         closed = self.faults["cancel"] or any("compensation" in record for record in status["steps"])
         edited_too_late = self.faults["edit"] and closed and status["resumes"] == 0

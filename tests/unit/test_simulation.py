@@ -4,6 +4,8 @@ import pytest
 
 from reeve.controller import fair_queue, refusals, work_queue
 from reeve.controller.limits.admitter import Admitter
+from reeve.controller.limits.standbys import Standbys
+from reeve.engine import pods
 from reeve.engine.kinds.supervise import calls
 from reeve.engine.refusal import Refusal
 from reeve.engine.task_stages.attempt import file_guard, outcome, stopping
@@ -15,6 +17,7 @@ from tests.support.manifests import run, step, worker, workflow
 from tests.support.operator import Crash
 from tests.support.refund_simulation import Refunds
 from tests.support.simulation import LastingTrouble, Restore, Simulation
+from tests.support.standby_simulation import WithStandby
 from tests.support.world import World
 
 SEEDS = range(150)
@@ -54,6 +57,25 @@ def test_the_invariants_hold_with_files(seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_the_invariants_hold_with_requirements(seed):
     assert WithRequirements(seed).run().world.status["finishedAt"]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_invariants_hold_with_standby_pods(seed):
+    assert WithStandby(seed).run().world.status["finishedAt"]
+
+
+@pytest.mark.parametrize(
+    ("target", "name", "bug", "caught_by"),
+    [
+        (Standbys, "_is_free_for", lambda *_: True, "two attempts have one pod"),
+        (pods, "lingers_until", lambda *_: None, "had yet to stop|had stopped"),
+    ],
+    ids=["a claimed pod is offered again", "nothing waits for an exit"],
+)
+def test_the_simulation_catches_a_planted_bug_in_standby_pods(monkeypatch, target, name, bug, caught_by):
+    monkeypatch.setattr(target, name, bug)
+    with pytest.raises(AssertionError, match=caught_by):
+        all(WithStandby(seed).run() for seed in SEEDS)
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -26,6 +26,12 @@
   - apiGroups:
     - reeve.dev
     resources:
+    - taskreports
+    verbs:
+    - get
+  - apiGroups:
+    - reeve.dev
+    resources:
     - workflows
     - workflowtemplates
     - tasks

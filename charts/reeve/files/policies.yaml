@@ -194,14 +194,6 @@
         - CREATE
         resources:
         - jobs
-      - apiGroups:
-        - ''
-        apiVersions:
-        - '*'
-        operations:
-        - CREATE
-        resources:
-        - pods
     matchConditions:
     - name: anyone-else
       expression: request.userInfo.username != 'system:serviceaccount:reeve-system:reeve'
@@ -211,13 +203,48 @@
     - message: an attempt's Job or pod cannot be restored, since its worker would run again; leave out what has the label
         reeve.dev/task-uid
       reason: Forbidden
-      expression: request.resource.resource == 'pods' && !('velero.io/restore-name' in object.metadata.labels)
+      expression: 'false'
 - apiVersion: admissionregistration.k8s.io/v1
   kind: ValidatingAdmissionPolicyBinding
   metadata:
     name: reeve-copies
   spec:
     policyName: reeve-copies
+    validationActions:
+    - Deny
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicy
+  metadata:
+    name: reeve-copied-pods
+  spec:
+    failurePolicy: Fail
+    matchConstraints:
+      objectSelector:
+        matchExpressions:
+        - key: reeve.dev/task-uid
+          operator: Exists
+        - key: velero.io/restore-name
+          operator: Exists
+      resourceRules:
+      - apiGroups:
+        - ''
+        apiVersions:
+        - '*'
+        operations:
+        - CREATE
+        resources:
+        - pods
+    validations:
+    - message: an attempt's Job or pod cannot be restored, since its worker would run again; leave out what has the label
+        reeve.dev/task-uid
+      reason: Forbidden
+      expression: 'false'
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicyBinding
+  metadata:
+    name: reeve-copied-pods
+  spec:
+    policyName: reeve-copied-pods
     validationActions:
     - Deny
 - apiVersion: admissionregistration.k8s.io/v1
@@ -960,6 +987,9 @@
     matchConditions:
     - name: the-operator
       expression: request.userInfo.username == 'system:serviceaccount:reeve-system:reeve'
+    - name: uses-files
+      expression: "[dyn(object).spec.template].exists(pod, 'reeve.dev/files' in pod.?metadata.?labels.orValue({}) ||\n  pod.spec.?volumes.orValue([]).exists(one,\
+        \ has(one.projected)) ||\n  (pod.spec.containers + pod.spec.?initContainers.orValue([])).exists(one, one.name != 'worker'))"
     variables:
     - name: template
       expression: dyn(object).spec.template
@@ -971,16 +1001,10 @@
       expression: variables.template.spec.?volumes.orValue([]).map(one, has(one.projected), one.name)
     - name: holders
       expression: variables.containers.filter(one, one.?volumeMounts.orValue([]).exists(mount, mount.name in variables.tokens))
-    - name: usesFiles
-      expression: 'size(variables.tokens) > 0 || size(variables.helpers) > 0 ||
-
-        ''reeve.dev/files'' in variables.template.?metadata.?labels.orValue({})'
     validations:
     - message: it uses the file service, which the Role reeve-grants does not list; see reeve enable --files
       reason: Forbidden
-      expression: '!variables.usesFiles ||
-
-        authorizer.group(''reeve.dev'').resource(''services'').namespace(request.namespace).name(''files'').check(''use'').allowed()'
+      expression: authorizer.group('reeve.dev').resource('services').namespace(request.namespace).name('files').check('use').allowed()
     - message: a helper container runs only Reeve's program for files
       reason: Forbidden
       expression: "variables.helpers.all(one, !has(one.args) && !has(one.workingDir) &&\n  one.?command.orValue([]) == ['python3',\

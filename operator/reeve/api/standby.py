@@ -1,9 +1,9 @@
 """A standby pod is started before its attempt exists. It waits for one assignment, runs it and ends.
 
 Until then, its Job and TaskReport belong to the Workflow that looks ahead, or to the Worker that has `standby`. The
-report owns the ServiceAccount, which owns the Role and the bindings. A Task first records the pod in its status, then
-takes over the pod, the Job and the report, and with that last write delivers the assignment. From then on, the objects
-are an attempt's like any others.
+report owns the ServiceAccount, which owns the Role and the bindings. A Task first records the pod in its status. It
+then labels the pod, takes over the report with the write that delivers the assignment, and lastly takes over the Job.
+From then on, the objects are an attempt's like any others.
 """
 
 from dataclasses import dataclass, replace
@@ -135,10 +135,9 @@ class StandbyLaunch:
 
 @dataclass(frozen=True)
 class Handover:
-    """The objects that a Task is to take over, and the attempt that their pod is to run."""
+    """A standby pod and its report, and the attempt that they are to be given."""
 
     launch: Launch
     pod: Meta
-    job: Meta
     report: Meta
     at: datetime

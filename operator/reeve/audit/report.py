@@ -42,6 +42,8 @@ class WorkerReach(Model):
     service_account: str | None
     service_account_bindings: list[Rights]
     approval: Object | None
+    # How many pods hold all of this while no attempt runs.
+    standby: int
 
 
 class BuilderReach(PackageIndex):
@@ -117,6 +119,7 @@ def _reach(inventory: Inventory, namespace: str, name: str, spec: WorkerSpec) ->
         service_account=access.service_account,
         service_account_bindings=list(map(_rights, bindings)),
         approval=spec.approval.to_json() if spec.approval else None,
+        standby=spec.standby or 0,
     )
 
 

@@ -12,6 +12,7 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING, Protocol
 
 from reeve.api import names
+from reeve.api.data import Object
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.meta import Meta
 from reeve.api.v1alpha1.task import Task
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from reeve.client.connection import Client
 
 MAX_LINE_BYTES = 2**16
+KUBELET_LOOKS, KUBELET_PAUSE_SECONDS = 20, 0.25
 
 LabelledAttempt = tuple[str, Attempt]
 
@@ -123,7 +125,7 @@ class _LogReader:
         namespace, query = self._workflow.namespace, {"container": names.CONTAINER, "follow": str(follow).lower()}
         has_begun, problem = False, missing_logs.why_pod_is_gone(attempt)
         try:
-            pods = [pod async for pod in self._client.list(Kind.POD, namespace, labels=f"{names.JOB}={attempt.job}")]
+            pods = await self._pods_of(attempt)
             for pod in pods:
                 path = Kind.POD.path(namespace, pod["metadata"]["name"], "log")
                 async for line in self._client.stream_lines(path, query | options, MAX_LINE_BYTES):
@@ -141,6 +143,16 @@ class _LogReader:
             await self._read_kept(label, attempt.job)
         else:
             self._say_lost(label, problem)
+
+    async def _pods_of(self, attempt: Attempt) -> list[Object]:
+        """Return the attempt's pods. A standby pod can be at work a moment before its kubelet will serve its log."""
+        selector = f"{names.JOB}={attempt.job}"
+        for _ in range(KUBELET_LOOKS):
+            pods = [pod async for pod in self._client.list(Kind.POD, self._workflow.namespace, labels=selector)]
+            if not (attempt.standby and any(pod["status"]["phase"] == "Pending" for pod in pods)):
+                break
+            await asyncio.sleep(KUBELET_PAUSE_SECONDS)
+        return pods
 
     async def _read_kept(self, label: str, job: str) -> None:
         try:

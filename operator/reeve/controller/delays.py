@@ -13,3 +13,5 @@ STANDBY_STATUS_DELAY = 3.0
 # While a step has more than FEW_ITEMS unfinished Tasks, their changes are batched into one reconcile of the Workflow.
 BATCH_DELAY = 0.25
 FEW_ITEMS = 8
+# Such a Task hears of its pod's progress only after this long, so that a short attempt's start and end are one write.
+PROGRESS_DELAY = 2.0

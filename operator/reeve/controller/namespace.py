@@ -12,11 +12,12 @@ from reeve.api.environments import is_builder
 from reeve.api.grants import GRANTS_ROLE
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.meta import Meta
-from reeve.api.kubernetes.observed import Pod
+from reeve.api.kubernetes.observed import Job, Pod
 from reeve.api.standby import is_unassigned
 from reeve.api.stored import label_value
 from reeve.api.v1alpha1.signal import Signal
 from reeve.api.v1alpha1.task import Task
+from reeve.api.v1alpha1.task_report import TaskReport
 from reeve.api.v1alpha1.worker import WorkerSpec
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.controller import orphans
@@ -42,6 +43,7 @@ from reeve.controller.delays import (
     BATCH_DELAY,
     FEW_ITEMS,
     HOUSEKEEPING_DELAY,
+    PROGRESS_DELAY,
     REPORT_DELAY,
 )
 from reeve.controller.keys import Key, root_uid_of, standby_key
@@ -52,6 +54,7 @@ from reeve.controller.limits.meter import Meter
 from reeve.controller.limits.run_queues import RunQueues
 from reeve.controller.limits.standbys import Standbys
 from reeve.controller.refusals import Backoff
+from reeve.controller.warning_events import WarningEvents
 from reeve.engine.ancestry import Ancestry
 from reeve.engine.refusal import Refusal, Writes
 from reeve.engine.task_stages.attempt.admission import slot_request_of
@@ -88,6 +91,7 @@ class ServedNamespace:
         self.run_queues = RunQueues(self.cache, clock)
         self.standbys = Standbys(self.cache, self.meter, clock, partial(add_to_queue, standby_key(name)))
         self.crowding = Crowding(name, self.cache, nodes or Nodes(), self._room_changed)
+        self.warnings = WarningEvents(name, clock)
         self._worker_specs: Mapping[str, WorkerSpec] | None = None
         self._unlisted = set(PARSERS)
         self.unreadable: set[Kind] = set()
@@ -100,11 +104,6 @@ class ServedNamespace:
         self.memos: dict[str, WorkflowMemo] = {}
         # Objects whose last reconcile failed, with the kinds of children to list again.
         self.needs_refresh: dict[str, tuple[Kind, ...]] = {}
-        # The newest Warning Event about each object, and when those were listed.
-        self.warnings: dict[str | None, str | None] = {}
-        self.warnings_at: datetime | None = None
-        # Why the last list of Events failed, if it did.
-        self.warnings_error: str | None = None
         # The name of the Task's next Job, once that Job's ServiceAccount and rights exist.
         self.prepared: dict[str, str] = {}
         # The keys that are paused until this object changes.
@@ -244,7 +243,7 @@ class ServedNamespace:
         elif kind is Kind.APPROVAL:
             self.enqueue(Kind.TASK, None if entry.problem else self.cache.get(Kind.TASK, entry.spec.task))
         else:
-            self._child_changed(kind, entry)
+            self._child_changed(kind, old, new)
             self._enqueue_all(Kind.WORKFLOW, self.run_queues.attempt_changed())
 
     def _room_changed(self) -> None:
@@ -305,17 +304,16 @@ class ServedNamespace:
             for kind in (Kind.WORKFLOW, Kind.TEMPLATE):
                 self.enqueue(kind, self.cache.by_uid(kind, meta.owner_uid))
 
-    def _child_changed(self, kind: Kind, child: Any) -> None:
+    def _child_changed(self, kind: Kind, old: Any, new: Any) -> None:
         """Handle a change to a Job, pod, ServiceAccount or TaskReport."""
-        meta = child.metadata
+        meta = (new or old).metadata
         if is_unassigned(meta):
             self._enqueue_all(Kind.TASK, self.cache.find(Kind.TASK, CLAIMS, meta.labels.get(names.JOB, "")))
         elif task := self.cache.by_uid(Kind.TASK, parent_uid(kind, meta)):
             if task.status.phase.ended:
                 self._enqueue_cleanup(task)
             else:
-                is_urgent = kind is not Kind.TASK_REPORT or (child.status.final and _may_be_final(task))
-                self.enqueue(Kind.TASK, task, 0 if is_urgent else REPORT_DELAY)
+                self.enqueue(Kind.TASK, task, self._delay_for(task, old, new))
             if kind is Kind.POD and names.API_SERVER in meta.labels:
                 self._enqueue_awaiting_exit(task, meta)
         elif kind in (Kind.JOB, Kind.POD):  # of a Task that was deleted
@@ -326,6 +324,17 @@ class ServedNamespace:
             )
             self._enqueue_all(Kind.TASK, self.admitter.admissible(meta.labels.get(names.WORKER, "")))
 
+    def _delay_for(self, task: Task, old: Any, new: Any) -> float:
+        """Return how long an unfinished Task can wait to hear of this change to one of its attempt's objects."""
+        if isinstance(new or old, TaskReport):
+            is_just_assigned = old and is_unassigned(old.metadata)
+            return 0 if is_just_assigned or (new and new.status.final and _may_be_final(task)) else REPORT_DELAY
+        is_routine = new is not None and not (
+            (isinstance(new, Pod) and (new.disruption or not new.may_run))
+            or (isinstance(new, Job) and (new.suspended or new.finished))
+        )
+        return PROGRESS_DELAY if is_routine and self._is_one_of_many(task) else 0
+
     def _enqueue_awaiting_exit(self, task: Task, pod: Meta) -> None:
         """Queue what may be waiting for this pod to stop, if its attempt has already ended."""
         if any(one.finished_at and one.job == pod.labels.get(names.JOB) for one in task.status.attempts):
@@ -335,10 +344,10 @@ class ServedNamespace:
 
     def _can_batch(self, task: Task) -> bool:
         """True if the Task's owner need not hear of this change at once: the Task is new, or one of many."""
-        return (
-            not task.status.conditions
-            or self.cache.count(Kind.TASK, UNFINISHED_IN, step_key(task.metadata)) > FEW_ITEMS
-        )
+        return not task.status.conditions or self._is_one_of_many(task)
+
+    def _is_one_of_many(self, task: Task) -> bool:
+        return self.cache.count(Kind.TASK, UNFINISHED_IN, step_key(task.metadata)) > FEW_ITEMS
 
     def _task_changed(self, old: Task | None, new: Task | None) -> None:
         task = new or old

@@ -6,7 +6,7 @@ If a call fails, its write may still have happened, so the next reconcile begins
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from http import HTTPStatus
 from typing import Any
@@ -43,7 +43,6 @@ from reeve.sandbox.settings import SandboxSettings
 
 DecideFunction = Callable[[], Decision[Status]]
 NO_STATUS = Status()
-WARNINGS_MAX_AGE = timedelta(seconds=1.5)
 # A worker that names new files faster than they are confirmed must not keep a reconcile going.
 MOST_FILE_QUESTIONS = 4
 # The children that are listed again after a reconcile has failed partway through its actions.
@@ -230,7 +229,7 @@ class Reconciler:
     async def _read_live(self, namespace: ServedNamespace, kind: Kind, uid: str, needed: NeedsLiveRead) -> str | None:
         """Read what the decision needs into the cache. Events are not cached, so return the latest warning."""
         if needed.kind is Kind.EVENT:
-            return await self._latest_warning(namespace, needed.about)
+            return await namespace.warnings.latest(self.cluster, needed.about)
         if needed.kind is not Kind.WORKFLOW:
             await self._list_children(namespace, kind, uid, needed.kind)
             return None
@@ -249,21 +248,3 @@ class Reconciler:
             present.add(body["metadata"]["uid"])
             namespace.cache.put(kind, body)
         namespace.cache.sweep(kind, present, began, parent if labelled else None)
-
-    async def _latest_warning(self, namespace: ServedNamespace, uid: str | None) -> str | None:
-        """Return the message of the newest Warning Event about the object with this UID.
-
-        The API server reads all of a namespace's Events to list any, so one list is reused for WARNINGS_MAX_AGE.
-        Events only explain a wait, so if they cannot be listed, the last list is used and the decision goes ahead.
-        """
-        if namespace.warnings_at is None or self.clock() - namespace.warnings_at >= WARNINGS_MAX_AGE:
-            try:
-                found = [one async for one in self.cluster.list(Kind.EVENT, namespace.name, fields="type=Warning")]
-            except ApiError as error:
-                namespace.warnings_error = str(error)
-            else:
-                found.sort(key=lambda event: int(event["metadata"]["resourceVersion"]))
-                namespace.warnings = {event["involvedObject"].get("uid"): event.get("message") for event in found}
-                namespace.warnings_error = None
-            namespace.warnings_at = self.clock()
-        return namespace.warnings.get(uid)

@@ -11,7 +11,7 @@ from reeve.api.v1alpha1.signal import Signal
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.workflow import Workflow
 from reeve.api.v1alpha1.workflow_template import WorkflowTemplate
-from reeve.controller.cache.indexes import ABOUT, ACTIVE_IN, BUILDING, OF_PARENT, claim_of
+from reeve.controller.cache.indexes import ABOUT, ACTIVE_IN, BUILDING, OF_PARENT
 from reeve.controller.namespace import ServedNamespace
 from reeve.engine import children
 from reeve.engine.file_service import FileFacts
@@ -64,8 +64,7 @@ def of_task(
         and meta.reeve_owner_uid in (sibling.metadata.reeve_owner_uid, sibling.metadata.uid)
     )
     jobs, pods, reports = (cache.find(kind, OF_PARENT, meta.uid) for kind in (Kind.JOB, Kind.POD, Kind.TASK_REPORT))
-    if name := claim_of(task.status):
-        claimed = namespace.standbys.get(name)
+    for claimed in namespace.standbys.claimed_by(task):
         jobs, reports = (*jobs, *filter(None, [claimed.job])), (*reports, *filter(None, [claimed.report]))
         pods += claimed.pods
     is_unscheduled = Kind.POD in read_live and any(not pod.scheduled for pod in pods)
@@ -102,7 +101,7 @@ def of_task(
         ancestry=namespace.ancestry_of(task),
         files=files,
         warning=warning,
-        warning_error=namespace.warnings_error,
+        warning_error=namespace.warnings.error,
         read_live=read_live,
         refusals=namespace.refusals(meta.uid),
     )

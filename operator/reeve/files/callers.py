@@ -127,12 +127,15 @@ class Callers:
         cluster, namespace = self._cluster, account.namespace
         pod = await get_or_none(cluster, Kind.POD, namespace, account.pod, account.pod_uid) if account.pod else None
         job = pod and await owner_of(cluster, Kind.JOB, Meta.parse(pod))
-        if pod and job and is_unassigned(Meta.parse(job)) and not _has_ended(pod):
+        holder = job
+        if job and is_unassigned(Meta.parse(job)):  # a Task takes over a standby pod's report before its Job
+            holder = await get_or_none(cluster, Kind.TASK_REPORT, namespace, job["metadata"]["name"])
+        if pod and job and holder and is_unassigned(Meta.parse(holder)) and not _has_ended(pod):
             variables = {
                 one["name"]: one.get("value") for one in job["spec"]["template"]["spec"]["containers"][0]["env"]
             }
             return Caller(Role.STANDBY, job["metadata"]["name"], environment=variables.get("REEVE_ENVIRONMENT"))
-        body = job and await owner_of(cluster, Kind.TASK, Meta.parse(job))
+        body = holder and await owner_of(cluster, Kind.TASK, Meta.parse(holder))
         if not (pod and job and body):
             raise forbidden("the token does not belong to the pod of an attempt that is running")
         task, name = Task.parse(body), job["metadata"]["name"]

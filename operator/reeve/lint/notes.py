@@ -45,6 +45,11 @@ def notes(body: Object, graph: Graph | None) -> Iterator[Problem]:
             advice = "annotate a ServiceAccount of your own, and name it in access.serviceAccount"
             problem = f"a cloud trusts a ServiceAccount by name, and each attempt's has a new name; {advice}"
             yield ("spec", "access", "serviceAccountAnnotations", key), problem
+    if body["spec"].get("standby") and (body["spec"].get("access") or {}).get("volumes"):
+        problem = (
+            "its waiting pods keep access.volumes mounted, which can tie every other user of a claim to their node"
+        )
+        yield ("spec", "standby"), f"{problem}; remove standby unless each claim is ReadWriteMany"
     for index, step in enumerate(body["spec"].get("finally") or ()):
         if "signal" in (step.get("wait") or ()) and not step.get("timeout"):
             problem = "nothing but its signal ends this wait, since neither a failure nor a cancel stops `finally`"
@@ -52,6 +57,12 @@ def notes(body: Object, graph: Graph | None) -> Iterator[Problem]:
     for index, schedule in enumerate(body["spec"].get("schedules", ())):
         for difference in differences_from_cronjob(Schedule.model_validate(schedule)):
             yield ("spec", "schedules", index, "cron"), difference
+
+
+def _standby_with_volumes(spec: Object) -> Iterator[Problem]:
+    if spec.get("standby") and (spec.get("access") or {}).get("volumes"):
+        problem = "waiting pods keep access.volumes mounted, which can tie a claim's other users to their node"
+        yield ("spec", "standby"), f"{problem}; remove standby unless each claim is ReadWriteMany"
 
 
 def _walk(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:

@@ -52,8 +52,8 @@ def handover_patches(handover: Handover, settings: SandboxSettings) -> list[tupl
     launch = handover.launch
     labels = {"labels": identity.labels(launch)}
     owned = labels | {"ownerReferences": launch.task.as_owner(Kind.TASK)}
-    marks = ((Kind.POD, handover.pod, labels), (Kind.JOB, handover.job, owned))
-    patches = [(kind, target, {"metadata": metadata}) for kind, target, metadata in marks if is_unassigned(target)]
+    # The pod comes first, since its labels make it count towards limits even if the Task is deleted.
+    patches = [(Kind.POD, handover.pod, {"metadata": labels})] if is_unassigned(handover.pod) else []
     if not launch.may_start:
         return patches
     # As in a cold pod, no input stands in for a variable that the Worker sets.

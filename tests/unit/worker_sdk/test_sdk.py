@@ -21,6 +21,7 @@ from reeve_worker import PermanentError, Task, values
 from reeve_worker.errors import AttemptFailed, ReportError
 from reeve_worker.mailbox import Mailbox
 from reeve_worker.testing import run_worker
+from tests.support.local_server import new_certificate
 from tests.support.manifests import ROOT
 
 ABOUT = {"attempt": 2, "revision": 0, "feedback": [], "previousOutput": None, "idempotencyKey": "k", "checkpoint": 5}
@@ -165,14 +166,9 @@ class Scripted(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def api(tmp_path, monkeypatch):
-    key, certificate = tmp_path / "key", tmp_path / "ca.crt"
-    new_pair = (
-        "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=api -addext subjectAltName=IP:127.0.0.1"
-    )
-    subprocess.run(["openssl", *new_pair.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
     (tmp_path / "token").write_text("first\n")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
+    context.load_cert_chain(*new_certificate(tmp_path))
     with HTTPServer(("127.0.0.1", 0), Scripted) as server:
         server.socket = context.wrap_socket(server.socket, server_side=True)
         server.account, server.received, server.answers, server.pauses = tmp_path, [], [], []

@@ -32,6 +32,8 @@ def _grants(worker: WorkerReach) -> Iterator[str]:
     for rights in worker.service_account_bindings:
         through = rights.binding + (f" in {rights.namespace}" if rights.namespace else "")
         yield from [f"{through}: {_rule_text(rule)}" for rule in rights.rules] or [f"{through}: missing or empty"]
+    if worker.standby:
+        yield f"{worker.standby} standby pod{'s' * (worker.standby != 1)}, even while nothing runs"
 
 
 def _approvers(worker: WorkerReach) -> list[str]:

@@ -17,7 +17,15 @@ from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.task_status import TaskStatus
 from reeve.api.v1alpha1.worker import StandbyStatus, Worker
 from reeve.api.v1alpha1.workflow import Workflow
-from reeve.controller.cache.indexes import ATTEMPT_KINDS, CLAIMS, KEEPS_STANDBY, NEEDS_ROOM, UNASSIGNED, claim_of
+from reeve.controller.cache.indexes import (
+    ATTEMPT_KINDS,
+    CLAIMS,
+    KEEPS_STANDBY,
+    NEEDS_ROOM,
+    OF_PARENT,
+    UNASSIGNED,
+    claim_of,
+)
 from reeve.controller.cache.store import Cache
 from reeve.controller.delays import RESTART_DELAY, STANDBY_DELAY
 from reeve.controller.limits.meter import Meter
@@ -54,6 +62,7 @@ class Standbys:
         matters = bool(is_wanted) and (kind is Kind.ROLE or meta.name.startswith(names.BUILDER_PREFIX))
         if kind in ATTEMPT_KINDS:
             matters = any(is_unassigned(one.metadata) or (kind is Kind.POD and one.lacks_room) for one in states)
+            matters |= new is None and self.get(meta.name).job is not None
         elif kind is Kind.WORKER:
             matters = any(not one.problem and one.spec.standby for one in states)
         elif kind is Kind.TASK:
@@ -82,6 +91,12 @@ class Standbys:
         found = (self._cache.get(kind, name) for kind in (Kind.TASK_REPORT, Kind.JOB))
         report, job = (one if one and is_unassigned(one.metadata) else None for one in found)
         return Standby(name, report, job, self._cache.find(Kind.POD, UNASSIGNED, name))
+
+    def claimed_by(self, task: Task) -> list[Standby]:
+        """Return what the Task has yet to take over of the standby pods that it has recorded."""
+        reports = self._cache.find(Kind.TASK_REPORT, OF_PARENT, task.metadata.uid)
+        claims = (claim_of(task.status), *(report.metadata.name for report in reports if report.spec.assignment))
+        return [self.get(name) for name in dict.fromkeys(claims) if name]
 
     def offered_to(self, task: Task, workers: Iterable[Worker]) -> tuple[Standby, ...]:
         """Return the ready pods that the Task may claim: those of its nearest Workflow, and of its Workers."""
@@ -122,7 +137,8 @@ class Standbys:
             task = holder and self._cache.by_uid(Kind.TASK, holder.uid)
             # The write that records the claim is conditional on the version that was held.
             is_on_its_way = holder and task and task.metadata.version == holder.version
-            if not (is_on_its_way or self._cache.count(Kind.TASK, CLAIMS, name)):
+            is_assigned = (report := self._cache.get(Kind.TASK_REPORT, name)) and report.spec.assignment
+            if not (is_on_its_way or is_assigned or self._cache.count(Kind.TASK, CLAIMS, name)):
                 yield self.get(name), name not in self._held
 
     def _is_free_for(self, task: Task, name: str) -> bool:

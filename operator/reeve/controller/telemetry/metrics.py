@@ -31,6 +31,7 @@ def _seconds(name: str, meaning: str, buckets: tuple[float, ...], *labels: str) 
 LEADER = Gauge("reeve_leader", "1 while this replica holds the Lease", ["lease"], registry=REGISTRY)
 WORKFLOWS = _counter("workflows", "Workflows that ended, by phase", "namespace", "result")
 ATTEMPTS = _counter("attempts", "Attempts that ended: Succeeded, or the reason", "namespace", "result")
+STANDBY_ATTEMPTS = _counter("standby_attempts", "Attempts that ended, and had a standby pod", "namespace")
 TOKENS = _counter("tokens", "Tokens that workers reported", "namespace")
 COST = _counter("cost", "Cost that workers reported", "namespace")
 WORKFLOW_SECONDS = _seconds("workflow_duration", "From a Workflow's start to its end", LONG, "result")
@@ -84,6 +85,7 @@ def record_change(change: Change) -> None:
     if isinstance(subject, Task):
         for attempt, finished_at in ended_attempts(change):
             ATTEMPTS.labels(namespace, attempt.reason).inc()
+            STANDBY_ATTEMPTS.labels(namespace).inc(bool(attempt.standby))
             ATTEMPT_SECONDS.observe((finished_at - attempt.created_at).total_seconds())
         if (usage := added_usage(change)).tokens or usage.cost != "0":
             TOKENS.labels(namespace).inc(usage.tokens)
@@ -107,5 +109,5 @@ def add_namespace(namespace: str) -> None:
 
 def remove_namespace(namespace: str) -> None:
     """Remove the series of a namespace that is no longer served."""
-    for counter in (WORKFLOWS, ATTEMPTS, TOKENS, COST):
+    for counter in (WORKFLOWS, ATTEMPTS, STANDBY_ATTEMPTS, TOKENS, COST):
         counter.remove_by_labels({"namespace": namespace})

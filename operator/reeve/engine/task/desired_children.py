@@ -33,7 +33,11 @@ def desired(context: TaskContext, status: TaskStatus) -> Decision[TaskStatus]:
         status,
         launch=attempt_input.launch(context, status) if unlaunched else None,
         handover=standby.handover(context, status) if running else None,
-        patches=(*_attempt_patches(context, status, running), *_subtask_patches(context, status)),
+        patches=(
+            *standby.job_patches(observed),
+            *_attempt_patches(context, status, running),
+            *_subtask_patches(context, status),
+        ),
         deletions=tuple(_deletions(observed, open_attempt, running, is_ending)),
         wake_at=earliest([expires_at, *(_exit_due_at(context, status, pod) for pod in observed.pods)]),
     )

@@ -18,6 +18,8 @@ from reeve.engine.task_stages.context import StageResult, TaskContext, with_atte
 # A refused pod or a volume that will not mount shows only as an Event. Events are read after these delays.
 POD_OVERDUE = timedelta(seconds=2)
 START_OVERDUE = timedelta(seconds=10)
+# The Job's UID is stored with the next change of status, or by itself after this long.
+RECORD_JOB_AFTER = timedelta(seconds=30)
 MAX_POLL_INTERVAL = timedelta(seconds=20)
 # A helper container shows in the status only once it has run for this long, which saves most attempts two writes.
 SLOW_TRANSFER = timedelta(seconds=5)
@@ -104,7 +106,7 @@ def _while_running(context: TaskContext, status: TaskStatus, pod: Pod | None, st
 def _wait_for_start(context: TaskContext, status: TaskStatus, job: Job | None, pod: Pod | None) -> StageResult:
     """Show why the container has not started, and give up after `startTimeout`. A full quota stops that clock."""
     waited = context.now - status.attempts[-1].created_at
-    if job and (job.suspended or waited >= POD_OVERDUE):
+    if job and (job.suspended or waited >= RECORD_JOB_AFTER):
         status = with_job_recorded(context, status)
     look_again = context.now + min(max(waited / 2, POD_OVERDUE), MAX_POLL_INTERVAL)
     if pod is None and (refusal := _refusal_of_job(context, job)):

@@ -1,13 +1,15 @@
 """Gives an attempt a standby pod, and follows it until the assignment is delivered. See `api/standby.py`."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 
 from reeve.api import grants, names
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.launch import Launch
-from reeve.api.standby import Handover, Program, Standby
+from reeve.api.standby import Handover, Program, Standby, is_unassigned
 from reeve.api.v1alpha1.status import Reason
 from reeve.api.v1alpha1.task_status import Attempt, TaskStatus
+from reeve.engine.decision import Patch
 from reeve.engine.refusal import Verb
 from reeve.engine.task_stages.attempt import attempt_input, stopping
 from reeve.engine.task_stages.context import StageResult, TaskContext, TaskSnapshot, with_attempt
@@ -64,7 +66,17 @@ def wait_for_delivery(context: TaskContext, status: TaskStatus, standby: Standby
 def handover(context: TaskContext, status: TaskStatus) -> Handover | None:
     """Return the handover of the running attempt, if its standby pod still waits for it."""
     standby = undelivered(context.observed, status.attempts[-1])
-    if not (standby and standby.report and standby.job and standby.is_ready):
+    if not (standby and standby.report and standby.is_ready):
         return None
-    parts = (standby.pods[0].metadata, standby.job.metadata, standby.report.metadata)
-    return Handover(attempt_input.launch(context, status), *parts, context.now)
+    return Handover(
+        attempt_input.launch(context, status), standby.pods[0].metadata, standby.report.metadata, context.now
+    )
+
+
+def job_patches(observed: TaskSnapshot) -> Iterator[Patch]:
+    """Yield the patch that takes over the Job of each standby pod that has its assignment. No work waits for this."""
+    assigned = {report.metadata.name: report.metadata for report in observed.reports if report.spec.assignment}
+    for job in observed.jobs:
+        if is_unassigned(job.metadata) and (report := assigned.get(job.metadata.name)):
+            metadata = {"labels": dict(report.labels), "ownerReferences": observed.task.metadata.as_owner(Kind.TASK)}
+            yield Patch(Kind.JOB, job.metadata, {"metadata": metadata})
