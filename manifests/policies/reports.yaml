@@ -32,10 +32,12 @@ metadata: {name: reeve-assignments}
 spec:
   failurePolicy: Fail
   matchConstraints:
-    objectSelector:
-      matchExpressions: [{key: reeve.dev/standby, operator: Exists}]
     resourceRules:
     - {apiGroups: [reeve.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [taskreports]}
+  # By name and not by label, since the name is all that the pod watches.
+  matchConditions:
+  - name: of-a-standby-pod
+    expression: object.metadata.name.matches('^reeve-job-standby-[0-9a-f]{20}$')
   validations:
   - message: only the operator creates or assigns a standby pod's report
     reason: Forbidden

@@ -7,7 +7,7 @@ import pytest
 from reeve.api import names
 from reeve.api.kubernetes.kinds import Kind
 from tests.support.cluster import OPERATOR_USER, Refused, eventually
-from tests.support.manifests import changed, plain, step, task, worker, workflow
+from tests.support.manifests import changed, manifest, plain, step, task, worker, workflow
 from tests.support.standby import python
 
 PROGRAM = """
@@ -19,16 +19,17 @@ def run(input, task):
         time.sleep(1)
     variables = {name: os.environ[name] for name in ("INPUT_WORD", "KEY", "REEVE_ATTEMPT")}
     files = [json.load(open(os.environ[name])) for name in ("REEVE_INPUT", "REEVE_TASK")]
-    return [variables, files[0], sorted(files[1]), sys.argv[1:], os.getcwd(), task.idempotency_key == os.environ["REEVE_IDEMPOTENCY_KEY"]]
+    has_key = task.idempotency_key == os.environ["REEVE_IDEMPOTENCY_KEY"]
+    return [variables, files[0], sorted(files[1]), sys.argv[1:], os.getcwd(), has_key]
 """
 # Run inside a waiting pod, with its token. It prints the status code for each request, and whether DNS is reachable.
 PROBE = """
 import http.client, json, os, socket, ssl, sys
 account = "/var/run/secrets/kubernetes.io/serviceaccount/"
 def code(method, path):
-    connection = http.client.HTTPSConnection(
-        os.environ["KUBERNETES_SERVICE_HOST"], timeout=30, context=ssl.create_default_context(cafile=account + "ca.crt"))
-    headers = {"Authorization": "Bearer " + open(account + "token").read(), "Content-Type": "application/merge-patch+json"}
+    trust, token = ssl.create_default_context(cafile=account + "ca.crt"), open(account + "token").read()
+    connection = http.client.HTTPSConnection(os.environ["KUBERNETES_SERVICE_HOST"], timeout=30, context=trust)
+    headers = {"Authorization": "Bearer " + token, "Content-Type": "application/merge-patch+json"}
     connection.request(method, path, "{}" if method == "PATCH" else None, headers)
     return connection.getresponse().status
 print(json.dumps([code(*request) for request in json.loads(sys.argv[1])]))
@@ -124,6 +125,8 @@ def check_policies(space, waiting, assigned_job):
         assert refused(space.patch, kind, job, changed(patch, "metadata.ownerReferences.0.uid", "3"))
     assert refused(space.patch, Kind.TASK_REPORT, assigned_job, {"spec": {"assignment": {"files": {"script": "x"}}}})
     assert refused(space.patch, Kind.TASK_REPORT, job, {"spec": handover["spec"]}, user=None, by="only the operator")
+    forged = manifest("TaskReport", f"{names.JOB_PREFIX}standby-{'0' * 20}", handover["spec"])
+    assert refused(space.create, forged, user=None, by="only the operator")
     invalid = changed(changed(WORKER, "spec.atMostOnce", True), "metadata.name", "once")
     assert refused(space.create, invalid, user=None, by="standby does not apply with approval, atMostOnce")
 

@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from reeve.api.kubernetes.kinds import Kind
-from tests.support.manifests import ROOT
+from tests.support.manifests import ROOT, changed
 from tests.support.world import World
 
 KEY = "sk-very/secret"
@@ -60,7 +60,8 @@ def handed(*bodies):
     def calling():
         return [job for job in world.api.all(Kind.JOB) if "reeve_worker.calls" in json.dumps(job["spec"])]
 
-    world.apply(*bodies)
+    # A cold pod's manifest holds all that it is handed.
+    world.apply(*(changed(body, "spec.lookahead", False) if body["kind"] == "Workflow" else body for body in bodies))
     world.run_until(lambda: calling() or "finishedAt" in world.status)
     return calling()[0]["spec"]["template"] if calling() else world.status
 

@@ -184,3 +184,25 @@ class Attempt:
         self.api.logs[self.pod["metadata"]["name"]] = log
         self.pod["status"]["containerStatuses"][0]["state"] = {"terminated": {"startedAt": NOON}}
         self.api.announce(self.pod)
+
+
+class StandbyPod:
+    """A pod that waits for an assignment, with its Job and report, and the header with its token."""
+
+    def __init__(self, namespace, environment=None):
+        self.namespace, self.job = namespace, f"reeve-job-standby-{secrets.token_hex(10)}"
+        marks = {"labels": {"reeve.dev/standby": "shape", "reeve.dev/task-uid": "", "reeve.dev/job": self.job}}
+        container = {"env": [{"name": "REEVE_ENVIRONMENT", "value": environment}]}
+        job = namespace.put(
+            Kind.JOB, self.job, metadata=marks, spec={"template": {"spec": {"containers": [container]}}}
+        )
+        namespace.put(Kind.TASK_REPORT, self.job, metadata=marks)
+        self.header = namespace.api.token(namespace.name, self.job, namespace.put(Kind.POD, owner=job, metadata=marks))
+
+    def assign(self, digest):
+        """Have a Task take over the report, but not yet the Job."""
+        spec = {"run": {"python": "x"}, "input": {"reeve.dev/file": digest, "name": "a", "size": 1}}
+        task = self.namespace.put(
+            Kind.TASK, spec=spec, status={"attempts": [{"number": 1, "job": self.job, "createdAt": NOON}]}
+        )
+        self.namespace.put(Kind.TASK_REPORT, self.job, owner=task)

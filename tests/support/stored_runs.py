@@ -9,6 +9,7 @@ import re
 import sys
 from datetime import datetime
 
+from reeve.api import names
 from reeve.api.kubernetes.kinds import Kind
 from tests.support.manifests import ROOT, answering, phases, run, step, template, worker, workflow
 from tests.support.world import World
@@ -165,9 +166,14 @@ def schedule(world):
 RUNS = (route_and_aggregate, approvals, escalation, validation, supervisor, idempotency_keys, compensation, schedule)
 
 
-def resume(objects, *, edited=False):
-    """Let a new operator finish the stored run, and return what it did and how the run ended."""
+def resume(objects, *, edited=False, standby=False):
+    """Let a new operator finish the stored run, and return what it did and how the run ended.
+
+    In-memory UIDs are a count of the objects made, and a new child Workflow's is part of its steps' keys. So the keys
+    are those that the release found only without `standby`, as in a namespace that still has that release's Role.
+    """
     world, asked = World(), []
+    world.api.admission = lambda _, body: not standby and names.STANDBY in body["metadata"].get("labels", {}) and "no"
     world.stop_operator()
     world.api.restore(objects)
     world.api.now = max(datetime.fromisoformat(stamp) for stamp in re.findall(FINISHED_AT, json.dumps(objects)))

@@ -20,6 +20,13 @@ def test_a_stored_run_goes_on_and_repeats_nothing(path, edited):
     assert {fact: found[fact] for fact in expected} == expected
 
 
+def test_a_stored_run_goes_on_with_standby_pods():
+    stored = json.loads((FOLDER / "0.1.0-templates.json").read_text())
+    found = resume(stored["objects"], standby=True)
+    assert (found["phase"], found["output"]) == ("Succeeded", stored["output"])
+    assert [step for step, _ in found["still to run"]] == [step for step, _ in stored["still to run"]]
+
+
 def test_every_recorded_kind_of_run_has_a_file():
     stems = [path.stem.partition("-")[2] for path in FILES]
     assert [begin.__name__ for begin in RUNS if begin.__name__.replace("_", "-") not in stems] == []

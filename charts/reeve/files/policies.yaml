@@ -1169,10 +1169,6 @@
   spec:
     failurePolicy: Fail
     matchConstraints:
-      objectSelector:
-        matchExpressions:
-        - key: reeve.dev/standby
-          operator: Exists
       resourceRules:
       - apiGroups:
         - reeve.dev
@@ -1183,6 +1179,9 @@
         - UPDATE
         resources:
         - taskreports
+    matchConditions:
+    - name: of-a-standby-pod
+      expression: object.metadata.name.matches('^reeve-job-standby-[0-9a-f]{20}$')
     validations:
     - message: only the operator creates or assigns a standby pod's report
       reason: Forbidden

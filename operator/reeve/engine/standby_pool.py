@@ -34,6 +34,7 @@ MOST_AHEAD = 16
 RENEWAL = timedelta(minutes=1)
 # A pod that has failed keeps its place until it is this old, which slows down the next try.
 RETRY_AFTER = timedelta(seconds=30)
+POD_OVERDUE = timedelta(seconds=10)
 GIVING_WAY = "other pods wait for a quota or a node, so none is kept ready"
 
 
@@ -102,7 +103,7 @@ class _Pool:
         # The existing pods, by owner and shape, and the names of those that stay.
         self.unmatched: dict[tuple[str | None, str], list[Standby]] = defaultdict(list)
         self.kept: set[str] = set()
-        self.counts = Counter(standby.metadata.owner_uid for standby in observed.standbys)
+        self.counts = Counter(standby.metadata.owner_uid for standby in observed.standbys if standby.is_whole)
         self.room = MOST_AHEAD - sum(self.counts[one.workflow.uid] for one in observed.expectations)
 
     def keep_for_worker(self, worker: Worker) -> StandbyStatus:
@@ -122,8 +123,9 @@ class _Pool:
         old = [one for one in usable if one.age(self.now) >= renew_after and one.is_ready]
         kept = fresh + old[: wanted - sum(one.is_ready for one in fresh)]
         self._keep(kept, launch, renew_after)
+        self._keep([one for one in kept if not one.pods], launch, POD_OVERDUE)
         self._start(launch, wanted - len(fresh))
-        return StandbyStatus(ready=sum(one.is_ready for one in kept), message=next(_problems(kept), None))
+        return StandbyStatus(ready=sum(one.is_ready for one in kept), message=next(_problems(kept, self.now), None))
 
     def keep_for_workflow(self, expectation: Expectation) -> None:
         meta, lookahead = expectation.workflow, expectation.lookahead
@@ -207,8 +209,11 @@ def _lifetime(standby: Standby, launch: StandbyLaunch) -> timedelta:
     return RETRY_AFTER if standby.has_failed or lacks_node else LIFETIMES[launch.owner_kind]
 
 
-def _problems(standbys: Sequence[Standby]) -> Iterator[str]:
+def _problems(standbys: Sequence[Standby], now: datetime) -> Iterator[str]:
     """Yield why each of the pods that has met a problem is not ready."""
+    for standby in standbys:
+        if not (standby.pods or standby.has_failed) and standby.age(now) >= POD_OVERDUE:
+            yield f"a Job has no pod, perhaps for a quota; see kubectl describe job {standby.name}"
     for pod in (pod for standby in standbys for pod in standby.pods):
         if pod.obstacle:
             yield clip(printable(f"a pod cannot start: {pod.obstacle}"))

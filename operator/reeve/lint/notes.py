@@ -45,11 +45,7 @@ def notes(body: Object, graph: Graph | None) -> Iterator[Problem]:
             advice = "annotate a ServiceAccount of your own, and name it in access.serviceAccount"
             problem = f"a cloud trusts a ServiceAccount by name, and each attempt's has a new name; {advice}"
             yield ("spec", "access", "serviceAccountAnnotations", key), problem
-    if body["spec"].get("standby") and (body["spec"].get("access") or {}).get("volumes"):
-        problem = (
-            "its waiting pods keep access.volumes mounted, which can tie every other user of a claim to their node"
-        )
-        yield ("spec", "standby"), f"{problem}; remove standby unless each claim is ReadWriteMany"
+    yield from _standby_with_volumes(body["spec"])
     for index, step in enumerate(body["spec"].get("finally") or ()):
         if "signal" in (step.get("wait") or ()) and not step.get("timeout"):
             problem = "nothing but its signal ends this wait, since neither a failure nor a cancel stops `finally`"

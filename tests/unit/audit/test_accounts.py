@@ -6,6 +6,7 @@ from reeve.api.grants import Grant, Grantable, rules_for
 from reeve.api.kubernetes.kinds import KINDS, Kind
 from reeve.audit import inventory
 from reeve.audit.report import audit
+from reeve.cli.render.audit import print_report
 from reeve.sandbox.identity import report_rule
 from tests.support.manifests import binding, plain, role, worker
 
@@ -58,3 +59,10 @@ def test_a_granted_account_that_reads_secrets_anywhere_is_serious(resource, foun
 def test_openshifts_image_pullers_pass_but_no_namesake_does(kind, rule, found):
     puller = role("system:image-puller", rule) | {"kind": kind}
     assert checks(puller, binding("system:image-pullers", kind, "system:image-puller", EVERYONE)) == found
+
+
+def test_the_pods_that_hold_a_workers_access_while_nothing_runs_are_shown(capsys):
+    found = report(worker("ready", run={"python": "x"}, standby=2))
+    assert {one.name: one.standby for one in found.workers} == {"ready": 2, "w": 0}
+    print_report(found)
+    assert capsys.readouterr().out.count("2 standby pods") == 1

@@ -14,7 +14,7 @@ from reeve.files.routes import ROUTES
 from reeve.install import shipped
 from tests.support.cluster import eventually
 from tests.support.commands import reeve
-from tests.support.files_api import NOON, Attempt, FilesApi, Namespace
+from tests.support.files_api import NOON, Attempt, FilesApi, Namespace, StandbyPod
 from tests.support.files_process import MIB, FilesProcess, answer_of, digest_of
 
 ABSENT = digest_of(b"absent")
@@ -290,6 +290,19 @@ def test_a_log_is_listed_under_each_workflow_above_it_and_cut_to_its_end(api, se
     assert f'{without.name}"' not in service.probe("/metrics").body.decode()
 
 
+def test_a_standby_pod_gets_only_its_environment_until_the_moment_that_it_is_assigned(service, here):
+    digest, pod = service.upload(here, here.ticket(), b"a"), StandbyPod(here, ABSENT)
+    asked = (
+        ("GET", f"environments/{ABSENT}"),
+        ("GET", f"environments/{digest}"),
+        ("GET", f"files/{digest}"),
+        ("POST", "files"),
+    )
+    assert [service.ask(here, pod.header, *request).code for request in asked] == [404, 403, 403, 403]
+    pod.assign(digest)
+    assert [service.ask(here, pod.header, *request).code for request in asked[1:3]] == [403, 200]
+
+
 def test_from_start_to_sigterm_it_makes_every_call_that_it_may_and_no_other(tmp_path):
     roles = [shipped.objects("files", Kind.CLUSTER_ROLE)["reeve-files"]]
     roles += [
@@ -316,7 +329,8 @@ def test_from_start_to_sigterm_it_makes_every_call_that_it_may_and_no_other(tmp_
             attempt = Attempt(
                 here, owner=owner, metadata={"labels": {"reeve.dev/workflow-uid": owner["metadata"]["uid"]}}
             )
-            service.upload(here, attempt.header, b"held")
+            held = service.upload(here, attempt.header, b"held")
+            assert service.ask(here, StandbyPod(here).header, "GET", f"files/{held}").code == 403
             service.upload(here, here.ticket(), b"loose")
             stalled = service.start(here, here.ticket() | {"Content-Length": "1"}, "POST", "files")
             assert answer_of(stalled).refusal == (408, "TimedOut")

@@ -18,6 +18,7 @@ from reeve.kube.http_cluster import HttpCluster
 from tests.support import local_server
 from tests.support.manifests import run, step, template, worker, workflow
 from tests.support.operator_process import MockApi, operator_process, until
+from tests.support.standby import chain
 from tests.support.world import World
 
 # RBAC lets the operator hand a worker only a right that it holds itself. A policy refuses its own use of it.
@@ -62,7 +63,7 @@ def calls_of_the_reconciler():
     world.signal("a", workflow="signalled")
     world.finish()
     world.enable_files()
-    world.finish(workflow(step("a", run={"python": "sleep 1"}), name="python"))
+    world.finish(workflow(*chain(2), name="python"))
     world.node.down = True
     world.finish(workflow(steps[2], name="other", timeout="1m", retention={"tasks": "0s", "workflow": "1s"}))
     world.wait(5)

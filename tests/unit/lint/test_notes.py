@@ -157,3 +157,12 @@ def test_an_editable_field_must_be_in_the_workers_schema(findings):
 
     ((severity, message),) = findings(editing("amuont"))
     assert (findings(editing("amount")), severity, 'did you mean "amount"?' in message) == ([], "warning", True)
+
+
+def test_standby_is_refused_with_approval_and_noted_with_a_volume(findings):
+    ready = {"run": {"python": "def run(input, task): pass"}, "standby": 2}
+    assert findings(worker("w", **ready)) == []
+    ((severity, message),) = findings(worker("w", **ready, approval=PEOPLE))
+    assert (severity, "standby does not apply with approval" in message) == ("error", True)
+    ((severity, message),) = findings(worker("w", **ready, access={"volumes": [{"claim": "a", "mountPath": "/a"}]}))
+    assert (severity, "waiting pods keep access.volumes mounted" in message) == ("note", True)

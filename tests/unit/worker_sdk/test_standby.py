@@ -16,6 +16,7 @@ from tests.support.local_server import new_certificate
 from tests.support.manifests import ROOT
 
 ABOUT = {"attempt": 1, "revision": 0, "feedback": [], "previousOutput": None, "idempotencyKey": "k", "checkpoint": None}
+MODULES = "atexit, contextlib, os, signal, subprocess, sys, threading, time"
 # Runs a module as `python3 -m` does, but with the test's folder in place of the ServiceAccount's.
 LAUNCH = """
 import runpy, sys
@@ -71,9 +72,7 @@ def files(source):
 
 
 def run_cold(api, body, **variables):
-    source = (
-        f"import atexit, os, signal, subprocess, sys, threading, time\ndef run(input, task):\n    {body}\n    return 1"
-    )
+    source = f"import {MODULES}\ndef run(input, task):\n    {body}\n    return 1"
     for name, text in files(source).items():
         (api.folder / name).write_text(text, encoding="utf-8")
     with start(api, "reeve_worker", **variables) as process:
@@ -99,7 +98,8 @@ TRAP = "old = signal.signal(15, lambda *_: None); os.kill(os.getpid(), 15); sign
         ("threading.Thread(target=time.sleep, args=[60], daemon=True).start()", NEVER),
         ("subprocess.Popen([sys.executable, '-Sc', 'input()'], stdin=os.pipe()[0], stdout=-3, stderr=-3)", NEVER),
         (TRAP, NEVER),
-        ("signal.set_wakeup_fd(-1)", NEVER),
+        ("with contextlib.suppress(SystemExit): os.kill(os.getpid(), 15); time.sleep(60)", NEVER),
+        ("signal.signal(signal.SIGALRM, print)", AT_ONCE),
     ],
     ids=[
         "a plain function",
@@ -109,8 +109,9 @@ TRAP = "old = signal.signal(15, lambda *_: None); os.kill(os.getpid(), 15); sign
         "an exit handler that ends the process",
         "a daemon thread",
         "a child that runs on",
-        "a SIGTERM that was caught",
-        "signals that cannot be seen",
+        "a SIGTERM that a handler caught",
+        "a SIGTERM that was caught as an exception",
+        "a handler of another signal",
     ],
 )
 def test_the_report_is_final_only_once_nothing_of_the_program_runs(api, body, patches):

@@ -11,7 +11,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
-PIPE_BYTES = 4096
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 # Where cgroup v2 and v1 count the processes that the kernel has killed for their memory.
 MEMORY_EVENTS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
 
@@ -22,12 +25,24 @@ class Ending:
         # Exit handlers run in reverse order, and after the threads have been joined.
         self._is_last = _exit_handlers() == 0
         atexit.register(self._at_exit)
-        # Python writes each signal to this pipe, even if the program has put a handler of its own in place.
-        self._signals, self._wakeup = os.pipe()
-        for end in (self._signals, self._wakeup):
-            os.set_blocking(end, False)
-        signal.set_wakeup_fd(self._wakeup, warn_on_full_buffer=False)
-        self._is_in_doubt = False
+        self._may_be_stopped = False
+
+    def watch_for_stop(self) -> None:
+        """Note from now on whether a SIGTERM may have come. A program can catch it, and return half its work."""
+        set_handler, stop = signal.signal, signal.getsignal(signal.SIGTERM)
+
+        def noting_stop(*arguments: "Any") -> None:
+            self._may_be_stopped = True
+            if callable(stop):
+                stop(*arguments)
+
+        # A handler of the program's own may be gone again by the end, and Python leaves no other trace of it.
+        def noting_handler(signalnum: int, handler: "Any") -> "Any":
+            self._may_be_stopped |= signalnum == signal.SIGTERM
+            return set_handler(signalnum, handler)
+
+        set_handler(signal.SIGTERM, noting_stop)
+        signal.signal = noting_handler
 
     def is_reached(self) -> bool:
         """True if the program, whose function has returned, has nothing more to run."""
@@ -45,19 +60,7 @@ class Ending:
         if not (self._is_last and os.getpid() == self._pid and "REEVE_FINAL" in os.environ):
             return False
         has_threads = len(sys._current_frames()) > 1
-        return not (self._may_have_been_stopped() or has_threads or _has_children() or _has_lost_a_child())
-
-    def _may_have_been_stopped(self) -> bool:
-        """True if a SIGTERM may have come. A program can catch it, and return an output of half its work."""
-        replaced = signal.set_wakeup_fd(self._wakeup, warn_on_full_buffer=False)
-        if replaced != self._wakeup:
-            self._is_in_doubt = True
-            with suppress(OSError, ValueError):
-                signal.set_wakeup_fd(replaced)
-        with suppress(OSError):
-            caught = os.read(self._signals, PIPE_BYTES)
-            self._is_in_doubt |= signal.SIGTERM in caught or len(caught) == PIPE_BYTES
-        return self._is_in_doubt
+        return not (self._may_be_stopped or has_threads or _has_children() or _has_lost_a_child())
 
 
 @cache

@@ -89,6 +89,8 @@ def execute(
         return 2
     # As a container's first process, Python would otherwise ignore SIGTERM, and be killed only after the grace period.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED_EXIT))
+    if ending:
+        ending.watch_for_stop()
     mailbox, task = mailbox_of_this_pod(), None
     try:
         run = load()

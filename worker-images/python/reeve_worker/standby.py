@@ -10,14 +10,17 @@ import signal
 import socket
 import sys
 import time
-from typing import Any, NoReturn
 
 from reeve_worker import ending
 from reeve_worker.errors import AttemptFailed, ReportError
 from reeve_worker.mailbox import Mailbox
 from reeve_worker.runner import MESSAGE_BYTES, mailbox_of_this_pod
 
-# The operator replaces an attempt whose error text starts with this, since none of its work was done.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+# The operator replaces an attempt that ends with this word and this code, since none of its work was done.
 UNASSIGNED = "Unassigned"
 UNASSIGNED_EXIT = 75
 
@@ -54,7 +57,7 @@ def _prepare(module: str, arguments: tuple[str, ...]) -> None:
         unpack_own()
 
 
-def _wait(mailbox: Mailbox, deadline: float) -> Any:
+def _wait(mailbox: Mailbox, deadline: float) -> "Any":
     """Say that this pod is ready, and return its assignment."""
     pod, is_announced = socket.gethostname(), False
     for event, report in mailbox.changes(deadline):
@@ -71,7 +74,7 @@ def _wait(mailbox: Mailbox, deadline: float) -> Any:
     return _give_up("no assignment came")
 
 
-def _give_up(why: str) -> NoReturn:
+def _give_up(why: str) -> "NoReturn":
     print(f"reeve: {why}", file=sys.stderr)
     with open(os.environ["REEVE_OUTPUT"], "w", encoding="utf-8") as file:
         file.write(f"{UNASSIGNED}: {why}"[:MESSAGE_BYTES])

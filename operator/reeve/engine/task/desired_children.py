@@ -16,6 +16,7 @@ from reeve.engine.task_stages.attempt.running import is_held
 from reeve.engine.task_stages.context import TaskContext, TaskSnapshot
 
 EXIT_PATIENCE = timedelta(seconds=10)
+TAKEOVER_PATIENCE = timedelta(minutes=1)
 
 
 def desired(context: TaskContext, status: TaskStatus) -> Decision[TaskStatus]:
@@ -38,7 +39,7 @@ def desired(context: TaskContext, status: TaskStatus) -> Decision[TaskStatus]:
             *_attempt_patches(context, status, running),
             *_subtask_patches(context, status),
         ),
-        deletions=tuple(_deletions(observed, open_attempt, running, is_ending)),
+        deletions=tuple(_deletions(observed, open_attempt, running, is_ending or _is_taking_over(context, status))),
         wake_at=earliest([expires_at, *(_exit_due_at(context, status, pod) for pod in observed.pods)]),
     )
 
@@ -78,8 +79,14 @@ def _needs_stopping(pod: Pod) -> bool:
     return pods.can_be_stopped(pod) and (pod.exit is None or has_sidecar or is_stuck)
 
 
+def _is_taking_over(context: TaskContext, status: TaskStatus) -> bool:
+    """True for a while if a standby pod's Job is not the Task's yet. Deleting the report now would lose its log."""
+    ended_at = status.attempts[-1].finished_at if status.attempts else None
+    return any(standby.job_patches(context.observed)) and not (ended_at and context.now >= ended_at + TAKEOVER_PATIENCE)
+
+
 def _deletions(
-    observed: TaskSnapshot, open_attempt: Attempt | None, running: Attempt | None, is_ending: bool
+    observed: TaskSnapshot, open_attempt: Attempt | None, running: Attempt | None, keeps_rights: bool
 ) -> Iterator[Deletion]:
     for job in observed.jobs:
         if not (running and job.metadata.name == running.job) and _could_still_start(observed, job):
@@ -87,7 +94,7 @@ def _deletions(
     # All of an attempt's rights go with its ServiceAccount or, for a standby pod, with its report.
     owners = [(Kind.SERVICE_ACCOUNT, account.metadata) for account in observed.accounts]
     owners += [(Kind.TASK_REPORT, one.metadata) for one in observed.reports if names.STANDBY in one.metadata.labels]
-    for kind, meta in () if is_ending else owners:
+    for kind, meta in () if keeps_rights else owners:
         if not (open_attempt and meta.name == open_attempt.job) and not meta.deleting:
             yield Deletion(kind, meta)
 

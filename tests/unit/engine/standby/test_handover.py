@@ -12,6 +12,7 @@ from reeve.kube.cluster import ApiError
 from tests.support.manifests import plain, run, step, task, template, worker, workflow
 from tests.support.operator import Crash
 from tests.support.standby import attempts, chain, python, waiting, warm
+from tests.support.troubles import Trouble
 from tests.support.world import World
 
 EXIT = 4
@@ -69,17 +70,39 @@ def test_the_time_out_does_not_count_the_pods_wait(world):
     assert (status["reason"], warm(world), (ran.ended - ran.started).seconds) == ("TimedOut", [True], 32)
 
 
-@pytest.mark.parametrize("blow", ["evict", "delete", "delete the Job"])
+@pytest.mark.parametrize("blow", ["evict", "delete", "delete the Job", "delete the Worker"])
 def test_a_pod_that_is_lost_between_claim_and_assignment_is_replaced_without_a_retry(world, blow):
     pod = crash_once_claimed(world)
     if blow == "evict":
         world.node.evict(pod)
+    elif blow == "delete the Worker":
+        world.api.delete(Kind.WORKER, "w")
     else:
         world.api.delete(*((Kind.POD, pod) if blow == "delete" else (Kind.JOB, pod.removesuffix("-pod"))), grace=0)
     world.wait(5)
     world.start_operator()
     assert world.finish()["phase"] == "Succeeded"
     assert ([attempt["reason"] for attempt in attempts(world)], len(world.ran)) == (["Disrupted", "Succeeded"], 1)
+    # With its report gone, nothing shows that the pod did no work.
+    assert world.status.get("uncertain", False) == (blow == "delete the Worker")
+
+
+@pytest.mark.parametrize(("code", "reasons"), [(75, ["Disrupted"] * 6), (1, ["WorkerFailed"])])
+def test_a_pod_that_ended_just_before_its_assignment_is_told_from_a_program_that_uses_its_words(world, code, reasons):
+    world.apply(worker("w", run={"python": f"say Unassigned: no owner; exit {code}"}, standby=1))
+    world.wait(1)
+    world.finish(task(worker="w"))
+    assert [attempt["reason"] for attempt in attempts(world)] == reasons
+
+
+@pytest.mark.parametrize(("seconds", "keeps_log"), [(20, True), (200, False)])
+def test_a_job_that_cannot_be_taken_over_keeps_the_attempts_rights_for_only_a_minute(world, seconds, keeps_log):
+    pod = crash_once_claimed(world)
+    world.wire.trouble = Trouble("patch", Kind.JOB, world.api.now + timedelta(seconds=seconds))
+    world.start_operator()
+    world.wait(90)
+    assert (world.status["phase"], pod in world.api.objects[Kind.POD]) == ("Succeeded", keeps_log)
+    assert pod.removesuffix("-pod") not in world.api.objects[Kind.SERVICE_ACCOUNT]
 
 
 def test_a_cancel_between_claim_and_assignment_runs_nothing(world):
@@ -148,7 +171,7 @@ def test_the_next_step_starts_at_the_final_report_and_the_pod_is_left_to_exit(wo
         [
             task(
                 run={"python": "drafts"},
-                validate={"rules": [{"check": "<% output.revision > 0 %>", "verdict": "Revise"}]},
+                validate={"rules": [{"check": "<% output.revision > 0 %>", "verdict": "Revise"}], "maxRevisions": 1},
             )
         ],
     ],

@@ -135,3 +135,10 @@ def test_a_step_starts_cold_if_its_pod_cannot_be_made_or_its_input_does_not_fit_
     world.api.admission = lambda kind, body: names.STANDBY in body["metadata"].get("labels", {}) and "not here"
     status = world.finish(workflow(*chain(3)))
     assert (status["phase"], warm(world)) == ("Succeeded", [False] * 5)
+
+
+def test_a_last_pod_that_is_refused_backs_off(world):
+    world.api.admission = lambda kind, body: kind is Kind.JOB and len(world.api.all(kind)) >= MOST_PODS and "full"
+    world.apply(workflow(*chain(9, "sleep 100")))
+    world.wait(60)
+    assert (len(waiting(world)), world.wire.writes.count(("create", Kind.JOB)) < 20) == (MOST_PODS - 1, True)

@@ -9,7 +9,7 @@ from reeve.api.kubernetes.kinds import Kind
 from reeve.api.v1alpha1.worker import WorkerSpec
 from reeve.controller.limits.crowding import CALM, Crowding, Nodes
 from tests.support.manifests import changed, plain, run, step, task, worker, workflow
-from tests.support.refusals import over_quota
+from tests.support.refusals import over_quota, refuse_pods
 from tests.support.standby import waiting, warm
 
 SECRET = {"secrets": [{"name": "key", "key": "k", "env": "KEY"}]}
@@ -155,3 +155,10 @@ def test_they_give_way_to_a_pod_with_no_node_and_elsewhere_only_to_an_ordinary_o
     world.wait(1)
     assert waiting(world, Kind.JOB) == []
     assert (neighbour.gives_way(world.api.now), bool(told)) == (is_cluster_full, is_cluster_full)
+
+
+def test_a_job_that_gets_no_pod_is_pointed_out(world):
+    refuse_pods(world, lambda pod: over_quota(Kind.POD, pod))
+    world.apply(worker("w", run={"python": "sleep 1"}, standby=1))
+    world.wait(15)
+    assert state(world)["message"].endswith(f"see kubectl describe job {waiting(world, Kind.JOB)[0]}")

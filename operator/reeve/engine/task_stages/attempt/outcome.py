@@ -22,8 +22,8 @@ PERMANENT_EXIT = 65
 ASK_AGAIN = timedelta(seconds=5)
 SIGNAL_EXITS = range(129, 160)
 KILLED_EXIT = 137
-# A standby pod that ends with no assignment starts its error text with this.
-UNASSIGNED = "Unassigned"
+# A standby pod that ends with no assignment has this start to its error text, and this exit code.
+UNASSIGNED = ("Unassigned", 75)
 # A worker that may have done its work, but cannot deliver the output, starts its error text with one of these.
 OUTPUT_FAULTS = (Reason.TOO_LARGE, Reason.INVALID_OUTPUT, Reason.OUTCOME_UNKNOWN, Reason.TIMED_OUT)
 
@@ -103,7 +103,7 @@ def _of_exit(context: TaskContext, status: TaskStatus, pod: Pod, end: Exit) -> O
     stated = Outcome(reason, rest, exit_code=end.code, permanent=end.code == PERMANENT_EXIT)
     if end.reason == "Unknown":  # the runtime restarted, with its node perhaps
         return Outcome(Reason.DISRUPTED, "its node or container runtime restarted", exit_code=end.code)
-    if reason == UNASSIGNED and status.attempts[-1].standby:
+    if (reason, end.code) == UNASSIGNED and status.attempts[-1].standby:
         return Outcome(Reason.DISRUPTED, f"its standby pod ended before the work reached it: {rest}")
     if end.container != names.CONTAINER and not end.is_clean:
         return file_failures.of_helper(context, status, pod, end, stated)

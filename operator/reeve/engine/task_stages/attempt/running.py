@@ -35,13 +35,15 @@ def follow(context: TaskContext, status: TaskStatus) -> StageResult:
     status = reports.observe(context, status, pod)
     if (waiting := standby.undelivered(observed, attempt)) and not context.spec.cancel:
         return standby.wait_for_delivery(context, status, waiting)
-    if reports.is_final(context, status) and not (pod and pod.exit):
+    if reports.is_final(context, status) and not (pod and (pod.exit or pod.disruption)):
         return outcome.conclude(context, status, None)
     if pod and pod.disruption and not outcome.ended_before(pod, pod.disruption.at):
         return stopping.disrupted(context, status, pod)
     if pod and not pod.may_run:
         return outcome.conclude(context, status, pod)
     if _has_vanished(context, status, job, pod):
+        if standby.has_gone_with_its_owner(observed, attempt):
+            return stopping.begin(context, status, Reason.DISRUPTED, "its standby pod was removed")
         return stopping.vanished(context, status)
     if context.spec.cancel:
         return stopping.begin(context, status, Reason.CANCELLED, "cancelled")

@@ -16,6 +16,7 @@ from reeve.engine.task_stages.context import StageResult, TaskContext, TaskSnaps
 
 # An assignment that is delivered within this time counts from when it was recorded, which saves a status write.
 PROMPT = timedelta(seconds=1)
+LOST = "its standby pod was lost before it was given the work"
 
 
 def with_pod_claimed(context: TaskContext, status: TaskStatus, launch: Launch) -> TaskStatus:
@@ -52,8 +53,12 @@ def wait_for_delivery(context: TaskContext, status: TaskStatus, standby: Standby
     if not standby.is_ready:
         observed.require_live_read(Kind.TASK_REPORT)
         # However the pod has ended, it did so with no work to do, so its exit must not count as the attempt's.
-        lost = "its standby pod was lost before it was given the work"
-        return stopping.begin(context, status, Reason.DISRUPTED, lost, standby.metadata.created_at)
+        stopped = stopping.begin(context, status, Reason.DISRUPTED, LOST, standby.metadata.created_at).status
+        attempt = stopped.attempts[-1]
+        assert attempt.stop
+        return StageResult(
+            with_attempt(stopped, attempt.but(started_at=None, stop=attempt.stop.but(may_have_started=False)))
+        )
     if context.now - attempt.created_at > PROMPT:
         status = with_attempt(status, attempt.but(started_at=None))
     if (refusal := observed.refusal(Verb.CHANGE, Kind.TASK_REPORT)) is None:
@@ -61,6 +66,14 @@ def wait_for_delivery(context: TaskContext, status: TaskStatus, standby: Standby
     if message := refusal.final_message(context.spec.start_timeout):
         return stopping.begin(context, status, refusal.reason, message)
     return StageResult(status.but(reason=refusal.reason, message=refusal.message, since=None))
+
+
+def has_gone_with_its_owner(observed: TaskSnapshot, attempt: Attempt) -> bool:
+    """True if a standby pod's report has vanished too. Had the report been delivered, it would be the Task's own."""
+    if not attempt.standby or observed.report_of(attempt):
+        return False
+    observed.require_live_read(Kind.TASK_REPORT)
+    return True
 
 
 def handover(context: TaskContext, status: TaskStatus) -> Handover | None:
