@@ -25,7 +25,7 @@ def send(connection, method, suffix, body=""):
     connection.sendall("\\r\\n".join((*head, *more)).encode())
     return connection.makefile()
 
-for line in send(watch, "GET", f"?watch=true&fieldSelector=metadata.name%3D{name}"):
+for line in send(watch, "GET", f"?watch=true&resourceVersion=0&fieldSelector=metadata.name%3D{name}"):
     if line.startswith("{") and "input" in json.loads(line)["object"].get("data", ()):
         break
 send(write, "PATCH", f"/{name}", json.dumps({"data": {"output": "1"}})).read()

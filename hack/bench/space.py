@@ -76,7 +76,8 @@ class Space:
         version = 0
         while True:
             # If a resumed watch gives nothing, its version may have been too old, so the next one starts over.
-            since, version = {"resourceVersion": str(version)} if version else {}, 0
+            # Version 0 starts from the API server's cache, and does not wait for that to hear from etcd.
+            since, version = {"resourceVersion": str(version)}, 0
             query = {"watch": "true", "timeoutSeconds": "300"} | selectors | since
             async for line in self.client.stream_lines(kind.path(self.name), query):
                 if (event := json.loads(line))["type"] == "ERROR":

@@ -69,7 +69,7 @@ node() {
   # etcd before 3.4.31 cannot report progress on request; without the interval, quiet watches time out.
   # Its data is in memory, since this cluster is thrown away and a slow disk would be all that is measured.
   start etcd --data-dir /var/lib/etcd --listen-client-urls http://127.0.0.1:2379 \
-    --advertise-client-urls http://127.0.0.1:2379 --experimental-watch-progress-notify-interval 500ms
+    --advertise-client-urls http://127.0.0.1:2379 --experimental-watch-progress-notify-interval 1s
   start containerd --config containerd.toml
   # SizeBasedListCostEstimate needs etcd 3.4.31.
   local api_options=() proxy_options=()

@@ -15,6 +15,7 @@ from reeve.api import names
 from reeve.api.data import Object
 from reeve.api.kubernetes.kinds import Kind
 from reeve.api.kubernetes.meta import Meta
+from reeve.api.kubernetes.observed import Pod
 from reeve.api.v1alpha1.task import Task
 from reeve.api.v1alpha1.task_status import Attempt
 from reeve.api.v1alpha1.workflow import Workflow
@@ -145,11 +146,11 @@ class _LogReader:
             self._say_lost(label, problem)
 
     async def _pods_of(self, attempt: Attempt) -> list[Object]:
-        """Return the attempt's pods. A standby pod can be at work a moment before its kubelet will serve its log."""
+        """Return the attempt's pods. A pod can report its work a moment before its kubelet will serve its log."""
         selector = f"{names.JOB}={attempt.job}"
-        for _ in range(KUBELET_LOOKS):
+        for _ in range(KUBELET_LOOKS if attempt.started_at else 1):
             pods = [pod async for pod in self._client.list(Kind.POD, self._workflow.namespace, labels=selector)]
-            if not (attempt.standby and any(pod["status"]["phase"] == "Pending" for pod in pods)):
+            if all(pod.started_at or not pod.may_run for pod in map(Pod.parse, pods)):
                 break
             await asyncio.sleep(KUBELET_PAUSE_SECONDS)
         return pods

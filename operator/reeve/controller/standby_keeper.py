@@ -1,7 +1,7 @@
 """Reconciles a namespace's standby pods. They have a key of their own in the queue, so no step waits for this."""
 
 from collections import defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 from reeve.api.kubernetes.kinds import Kind
@@ -10,7 +10,7 @@ from reeve.api.schema.fields import earliest
 from reeve.api.standby import Standby, StandbyLaunch
 from reeve.controller.actions import Actions, Applied, Calls
 from reeve.controller.cache.indexes import BUILDING, KEEPS_STANDBY
-from reeve.controller.delays import STANDBY_STATUS_DELAY
+from reeve.controller.delays import STANDBY_DELAY, STANDBY_STATUS_DELAY
 from reeve.controller.file_service import FileService
 from reeve.controller.namespace import ServedNamespace
 from reeve.engine import standby_pool
@@ -28,6 +28,9 @@ LAUNCHES_PER_RECONCILE = 8
 async def reconcile(actions: Actions, files: FileService) -> datetime | None:
     """Start and delete standby pods, and return when to look at them again."""
     namespace, facts = actions.namespace, files.known()
+    if namespace.standbys.should_wait():
+        # Starting a pod takes the operator's and the API server's time, and a step is waiting for both.
+        return actions.clock() + timedelta(seconds=STANDBY_DELAY)
     try:
         decision = _decide(namespace, facts, actions.clock())
     except NeedsFileService as question:

@@ -75,7 +75,7 @@ class Mailbox:
         while (left := deadline - time.monotonic()) > 0:
             # A short watch, because a connection that has died in silence would hold up the assignment.
             seconds = int(min(left + 1, self.watch_seconds))
-            query = f"watch=true&fieldSelector=metadata.name%3D{name}&timeoutSeconds={seconds}"
+            query = f"watch=true&fieldSelector=metadata.name%3D{name}&resourceVersion=0&timeoutSeconds={seconds}"
             request = self._request(f"GET /{collection}?{query}", b"")
             with (
                 suppress(OSError, ValueError),

@@ -48,6 +48,9 @@ class Kind(Enum):
     CRD = ("apiextensions.k8s.io", "v1", "customresourcedefinitions", "CustomResourceDefinition")
     LEASE = ("coordination.k8s.io", "v1", "leases", "Lease")
 
+    # Kinds are the keys of most of the cache's tables, and Enum's own hash is written in Python.
+    __hash__ = object.__hash__
+
     def __init__(self, group: str, version: str, plural: str, title: str) -> None:
         self.group, self.version, self.plural, self.title = group, version, plural, title
         self.api_version = f"{group}/{version}" if group else version

@@ -45,6 +45,7 @@ class Standbys:
         self._cache, self._meter, self._clock, self._enqueue = cache, meter, clock, enqueue
         # By name, the Task as it was when it claimed the pod, or None if the pod is to be deleted.
         self._held: dict[str, Meta | None] = {}
+        self._has_waited = False
         # By the UID of the Workflow or Worker. After a restart, the first reconciles bring these back.
         self.expectations: dict[str, Expectation] = {}
         self.statuses: dict[str, StandbyStatus] = {}
@@ -122,6 +123,12 @@ class Standbys:
             return False
         self._held[name] = task.metadata
         return True
+
+    def should_wait(self) -> bool:
+        """True if the reconcile should let a handover finish first. It never waits twice in a row."""
+        is_handing_over = any(holder and self.get(name).report for name, holder in self._held.items())
+        self._has_waited = is_handing_over and not self._has_waited
+        return self._has_waited
 
     def retire(self, name: str) -> None:
         """Keep a pod that is about to be deleted from being claimed."""

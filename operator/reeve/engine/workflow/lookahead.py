@@ -18,7 +18,7 @@ from reeve.engine.workflow.context import WorkflowContext
 from reeve.engine.workflow.graph import Node
 
 # The most pods that one Workflow has waiting, and how many steps ahead it looks.
-MOST_PODS = 4
+MOST_PODS = 6
 TURNS_AHEAD = 2
 
 

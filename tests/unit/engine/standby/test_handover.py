@@ -9,7 +9,7 @@ from reeve.api import names
 from reeve.api.grants import Grantable
 from reeve.api.kubernetes.kinds import Kind
 from reeve.kube.cluster import ApiError
-from tests.support.manifests import plain, run, step, task, template, worker, workflow
+from tests.support.manifests import phases, plain, run, step, task, template, worker, workflow
 from tests.support.operator import Crash
 from tests.support.standby import attempts, chain, python, waiting, warm
 from tests.support.troubles import Trouble
@@ -152,6 +152,24 @@ def test_the_next_step_starts_at_the_final_report_and_the_pod_is_left_to_exit(wo
         pod["status"]["phase"] for pod in world.api.all(Kind.POD) if "activeDeadlineSeconds" not in pod["spec"]
     ] == ["Succeeded"] * 3
     assert [attempt["exitCode"] for attempt in attempts(world)] == [0] * 3
+
+
+def test_a_report_that_is_final_before_the_kubelet_shows_a_start_ends_the_step_but_not_the_workflow(world):
+    world.node.down = True
+    world.apply(workflow(python("a")))
+    world.wait(1)
+    (pod,) = world.api.all(Kind.POD)
+    world.api.patch(Kind.POD, pod["metadata"]["name"], {"spec": {"nodeName": "node"}})
+    world.api.patch(Kind.TASK_REPORT, pod["metadata"]["labels"][names.JOB], {"status": {"output": "1", "final": True}})
+    world.wait(1)
+    assert (phases(world.status), world.status["phase"], "startedAt" in attempts(world)[0]) == (
+        {"a": "Succeeded"},
+        "Running",
+        True,
+    )
+    world.node.set_state(pod["metadata"]["name"], "Running", running={"startedAt": world.api.stamp()})
+    world.wait(0)
+    assert world.status["phase"] == "Succeeded"
 
 
 @pytest.mark.parametrize(

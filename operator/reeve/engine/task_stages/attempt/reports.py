@@ -3,7 +3,7 @@
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
-from reeve.api import files, limits
+from reeve.api import files, limits, names
 from reeve.api.data import BadData, Payload, as_text, decode, payload_or_none, value_of
 from reeve.api.fault import Fault
 from reeve.api.kubernetes.kinds import Kind
@@ -41,7 +41,9 @@ def is_final(context: TaskContext, status: TaskStatus) -> bool:
     """True if the runner has reported that the latest attempt has succeeded, and that only its exit is left."""
     report = context.observed.report_of(status.attempts[-1])
     is_marked = report and report.status.final and report.status.output is not None
-    return bool(is_marked and status.attempts[-1].started_at) and may_be_final(context.program(status))
+    # No log can be read until the kubelet has reported the start. A Workflow waits for that itself, before it ends.
+    has_log = status.attempts[-1].started_at or names.WORKFLOW in context.observed.task.metadata.labels
+    return bool(is_marked and has_log) and may_be_final(context.program(status))
 
 
 def read_final(context: TaskContext, status: TaskStatus) -> TaskStatus:

@@ -35,8 +35,10 @@ def follow(context: TaskContext, status: TaskStatus) -> StageResult:
     status = reports.observe(context, status, pod)
     if (waiting := standby.undelivered(observed, attempt)) and not context.spec.cancel:
         return standby.wait_for_delivery(context, status, waiting)
-    if reports.is_final(context, status) and not (pod and (pod.exit or pod.disruption)):
-        return outcome.conclude(context, status, None)
+    # A Job whose pod is not seen on a node would be deleted with the attempt's end, and its log with it.
+    if pod and pod.scheduled and not (pod.exit or pod.disruption) and reports.is_final(context, status):
+        begun = status.attempts[-1].but(started_at=status.attempts[-1].started_at or context.now)
+        return outcome.conclude(context, with_attempt(status, begun), None)
     if pod and pod.disruption and not outcome.ended_before(pod, pod.disruption.at):
         return stopping.disrupted(context, status, pod)
     if pod and not pod.may_run:
