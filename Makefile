@@ -110,10 +110,11 @@ lock: ## Pin the dependencies in hack/locks and worker-images/python/requirement
 	  | uv pip compile -q --python-platform linux --python-version 3.11 \
 	  --only-binary :all: --no-header --no-annotate - -o examples/package-index/wheels.txt
 
+# Most modules of these packages are never imported, so each is compiled at its first use instead.
 $(VENV): hack/locks/dev.txt pyproject.toml
 	@hack/venv.sh $(VENV_FOLDER) $(PYTHON)
 	@echo "==> Installing the Python packages of hack/locks/dev.txt into $(VENV_FOLDER) (about a minute)"
-	@$(BIN)/pip install -qq --disable-pip-version-check --no-deps -r hack/locks/dev.txt
+	@$(BIN)/pip install -qq --disable-pip-version-check --no-deps --no-compile -r hack/locks/dev.txt
 	@$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation --editable .
 	@touch $@
 

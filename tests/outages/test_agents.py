@@ -41,7 +41,11 @@ def test_a_pydantic_ai_agent_waits_for_a_person_with_no_pod_across_a_restart(fil
     space.apply(refund, planner, flow)
     assert space.until(lambda status: status.get("phase") in ("Waiting", "Failed"))["phase"] == "Waiting"
     with operator_down():
-        assert [pod["status"]["phase"] for pod in space.all(Kind.POD, workflow="refund")] in ([], ["Succeeded"])
+        # The planner's pod ends by itself, a moment after its final report.
+        eventually(
+            lambda: [pod["status"]["phase"] for pod in space.all(Kind.POD, workflow="refund")] in ([], ["Succeeded"]),
+            "the planner's pod to end",
+        )
         assert refunded(space) == []
     approve(space, "refund")
     status = space.finish()

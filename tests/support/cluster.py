@@ -40,12 +40,12 @@ def cluster_script(*words):
     return command(ROOT / "hack/cluster.sh", *words).stdout
 
 
-def eventually(probe, what="", patience=PATIENCE_SECONDS):
+def eventually(probe, what="", patience=PATIENCE_SECONDS, pause=0.2):
     """The probe's first true answer. `what` may be a function that describes the state on failure."""
     deadline = time.monotonic() + patience
     while not (answer := probe()):
         assert time.monotonic() < deadline, f"gave up waiting: {what() if callable(what) else what}"
-        time.sleep(0.2)
+        time.sleep(pause)
     return answer
 
 
@@ -210,8 +210,11 @@ class Space:
         if bodies:
             self.apply(*bodies)
         subject = (self.subject[0], name or self.subject[1])
+        # An end lasts, so it cannot be missed, and asking less often leaves the cores to the cluster.
         body = eventually(
-            lambda: invariants.has_finished(found := self.get(*subject)) and found, lambda: self.get(*subject)["status"]
+            lambda: invariants.has_finished(found := self.get(*subject)) and found,
+            lambda: self.get(*subject)["status"],
+            pause=0.6,
         )
         invariants.check_status(body["status"])
         return body["status"]
