@@ -53,6 +53,8 @@ class WithFiles(Simulation):
     def __init__(self, seed):
         super().__init__(seed)
         self.manifest = random_file_workflow(self.rng)
+        # This holds only before the edits, since one may add a step that is meant to fail.
+        assert clean_run(self.manifest)["phase"] == "Succeeded"
         self.possible += [self._file_outage] * 2
         self.world.enable_files()
 
@@ -63,7 +65,6 @@ class WithFiles(Simulation):
 
     def _recover(self):
         self.world.node.files.is_down = False
-        assert clean_run(self.manifest | {"spec": self.manifest["spec"] | {"cancel": False}})["phase"] == "Succeeded"
         return super()._recover()
 
     def _on_write(self, kind, event, old, new):
