@@ -210,7 +210,7 @@ class Space:
         if bodies:
             self.apply(*bodies)
         subject = (self.subject[0], name or self.subject[1])
-        # An end lasts, so it cannot be missed, and asking less often leaves the cores to the cluster.
+        # A finished status stays, so slower polling cannot miss it, and leaves more CPU to the cluster.
         body = eventually(
             lambda: invariants.has_finished(found := self.get(*subject)) and found,
             lambda: self.get(*subject)["status"],

@@ -1,4 +1,4 @@
-"""Reconciles a namespace's standby pods. They have a key of their own in the queue, so no step waits for this."""
+"""Reconciles a namespace's standby pods. They have their own key in the work queue, so no step waits for this."""
 
 from collections import defaultdict
 from datetime import datetime, timedelta
